@@ -1,0 +1,10 @@
+"""The entry point behind both `manage.py` and `blindpanel`."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "blindpanel.settings"
+    execute_from_command_line()

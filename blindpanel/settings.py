@@ -1,0 +1,2 @@
+INSTALLED_APPS = ["blindpanel", "deidentify", "panel", "evaluation"]
+USE_TZ = True

@@ -1,0 +1,1 @@
+"""Keys, codes, the roster, coded files, redaction and decode requests."""

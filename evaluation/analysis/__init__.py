@@ -1,0 +1,1 @@
+"""Each kind of `analyze`: from a file or typed counts to a result."""

@@ -1,0 +1,1 @@
+"""Every statistic, as pure functions over NumPy and SciPy. One module per method."""

@@ -1,0 +1,1 @@
+"""Results put into words, tables and charts, once, for pages, the PDF and the terminal."""

@@ -1,0 +1,80 @@
+"""How numbers and estimates are written for people."""
+
+import math
+from collections.abc import Callable
+
+from evaluation.presentation.blocks import Figure, Result
+
+# A number from a result: "inf" and None stand for infinite and undefined.
+Number = float | str | None
+Writer = Callable[[Number], str]
+
+
+def _written(number: Number, write: Callable[[float], str]) -> str:
+    if number is None:
+        return "undefined"
+    value = float(number)
+    if math.isinf(value):
+        return "infinite" if value > 0 else "minus infinity"
+    return write(value)
+
+
+def decimal(number: Number) -> str:
+    """Up to two decimals: 24, 4.47, 137.65."""
+    return _written(number, lambda value: f"{round(value, 2) + 0.0:,.2f}".rstrip("0").rstrip("."))
+
+
+def coefficient(number: Number) -> str:
+    """Three decimals, for measures that run up to 1."""
+    return _written(number, lambda value: f"{round(value, 3) + 0.0:.3f}")
+
+
+def rough(number: Number) -> str:
+    """For a sentence: 4.5, 24, 138."""
+    return _written(number, lambda value: f"{value:,.0f}" if abs(value) >= 10 else f"{float(f'{value:.2g}'):g}")
+
+
+def whole(number: Number) -> str:
+    return _written(number, lambda value: f"{round(value):,}")
+
+
+def percent(number: Number) -> str:
+    """One decimal, and never 0% or 100% unless the share is exactly that."""
+
+    def write(share: float) -> str:
+        if 0 < share < 0.0005:
+            return "under 0.1%"
+        if 0.9995 <= share < 1:
+            return "over 99.9%"
+        return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+    return _written(number, write)
+
+
+def p_value(number: Number) -> str:
+    return _written(number, lambda p: "under 0.0001" if p < 0.0001 else f"{float(f'{p:.2g}'):g}")
+
+
+def interval(estimate: Result, write: Writer = decimal) -> str:
+    if estimate.get("low") is None or estimate.get("high") is None:
+        return ""
+    if estimate["high"] == "inf":
+        return f"at least {write(estimate['low'])}"
+    return f"{write(estimate['low'])} to {write(estimate['high'])}"
+
+
+def in_cell(estimate: Result, write: Writer = decimal) -> str:
+    """An estimate in one table cell: "24 (4.47 to 137.65)", or why it is undefined."""
+    if estimate["value"] is None:
+        return f"undefined: {estimate['reason']}"
+    limits = interval(estimate, write)
+    return f"{write(estimate['value'])} ({limits})" if limits else write(estimate["value"])
+
+
+def figure(name: str, estimate: Result, reading: str, write: Writer = decimal, unit: str = "cases") -> Figure:
+    """An estimate as a figure. Where it is undefined, the reason takes the reading's place."""
+    sample = f"{estimate['n']:,} {unit}" if estimate.get("n") is not None else ""
+    if estimate["value"] is None:
+        return Figure(name, "undefined", sample=sample, reading=f"Undefined: {estimate['reason']}.")
+    limits = interval(estimate, write) or (f"none: {estimate['reason']}" if estimate.get("reason") else "")
+    return Figure(name, write(estimate["value"]), limits, sample, reading)

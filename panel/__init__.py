@@ -1,0 +1,1 @@
+"""Rounds: the protocol, the draw, cases, queues and ratings."""

@@ -1,0 +1,1 @@
+"""The REST API: the same actions and rules as the pages, for programs."""

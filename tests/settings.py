@@ -1,0 +1,1 @@
+from blindpanel.settings import *  # noqa: F403
