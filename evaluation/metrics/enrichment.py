@@ -1,0 +1,147 @@
+"""The Enrichment Ratio and what follows from it: Greitzer and Ferryman, section IV, Tables I and II."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import hypergeom
+
+from evaluation.metrics.estimate import ALPHA, Estimate
+from evaluation.metrics.monotone import mapped
+from evaluation.metrics.proportions import Floats, koopman, wilson
+
+NO_HITS = "nobody was judged of interest"
+ALL_HITS = "everybody was judged of interest"
+NO_FLAGGED = "no flagged case has a verdict"
+NO_CONTROLS = "no control has a verdict"
+
+
+@dataclass(frozen=True)
+class Counts:
+    population: int
+    # The cases with a verdict in each arm, and those of interest among them.
+    flagged: int
+    controls: int
+    flagged_hits: int
+    control_hits: int
+
+
+@dataclass(frozen=True)
+class Rates:
+    hit_rate: Estimate
+    false_alarm_rate: Estimate
+
+
+@dataclass(frozen=True)
+class Savings:
+    """Table II: the staff who would find as many people with the tool as `staff` do without it."""
+
+    staff: float
+    cost: float
+    staff_needed: Estimate
+    money: Estimate
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    counts: Counts
+    enrichment_ratio: Estimate
+    fisher_p: float
+    better_than_chance: bool
+    precision: Estimate
+    control_rate: Estimate
+    support: float | None
+    support_interval: Estimate
+    lift: float | None
+    lift_interval: Estimate
+    population_lift: Estimate
+    recall: Estimate
+    # How many people of interest the list leaves out.
+    missed: Estimate
+    # Among the rated cases alone, and with the controls weighted up to everyone who is not flagged.
+    panel: Rates
+    organisation: Rates
+    # From the ratio, as published; and from population lift, since unaided review draws from everyone.
+    savings: Savings
+    population_savings: Savings
+
+
+def enrichment(
+    flagged_hits: int,
+    flagged: int,
+    control_hits: int,
+    controls: int,
+    population: int,
+    staff: float = 10,
+    cost: float = 250_000,
+    *,
+    listed: int | None = None,
+) -> Enrichment:
+    """Every measure of one list. `listed` is the list's length where some flagged cases have no verdict."""
+    listed = flagged if listed is None else listed
+    rest, rated = population - listed, flagged + controls
+    ratio = enrichment_ratio(flagged_hits, flagged, control_hits, controls)
+    cleared_ratio = _ratio(flagged - flagged_hits, flagged, controls - control_hits, controls, ALL_HITS)
+    precision = wilson(flagged_hits, flagged, if_empty=NO_FLAGGED)
+    control_rate = wilson(control_hits, controls, if_empty=NO_CONTROLS)
+    support = mapped(precision, lambda rate: rate * flagged / rated)
+    lift = population_lift(ratio, flagged, rated)
+    lift_in_population = population_lift(ratio, listed, population)
+    recall = share_on_list(ratio, listed, population)
+    p = float(fisher_p(flagged_hits, flagged, control_hits, controls)) if flagged and controls else 1.0
+    return Enrichment(
+        counts=Counts(population, flagged, controls, flagged_hits, control_hits),
+        enrichment_ratio=ratio,
+        fisher_p=p,
+        better_than_chance=p <= ALPHA,
+        precision=precision,
+        control_rate=control_rate,
+        support=support.value,
+        support_interval=support,
+        lift=lift.value,
+        lift_interval=lift,
+        population_lift=lift_in_population,
+        recall=recall,
+        missed=mapped(control_rate, lambda rate: rate * rest),
+        panel=Rates(share_on_list(ratio, flagged, rated), share_on_list(cleared_ratio, flagged, rated)),
+        organisation=Rates(recall, share_on_list(cleared_ratio, listed, population)),
+        savings=savings(ratio, staff, cost),
+        population_savings=savings(lift_in_population, staff, cost),
+    )
+
+
+def enrichment_ratio(flagged_hits: int, flagged: int, control_hits: int, controls: int) -> Estimate:
+    """ER = (m1/N1)/(m2/N2), the paper's Bayes factor. No 0.5 is ever added to a count."""
+    return _ratio(flagged_hits, flagged, control_hits, controls, NO_HITS)
+
+
+def _ratio(flagged_hits: int, flagged: int, control_hits: int, controls: int, if_no_hits: str) -> Estimate:
+    if not flagged or not controls:
+        return Estimate.undefined(NO_CONTROLS if flagged else NO_FLAGGED, flagged + controls)
+    return koopman(flagged_hits, flagged, control_hits, controls, if_no_hits=if_no_hits)
+
+
+def fisher_p(flagged_hits: ArrayLike, flagged: ArrayLike, control_hits: ArrayLike, controls: ArrayLike) -> Floats:
+    """Fisher's exact test that the list is richer than the controls, one-sided. Takes arrays."""
+    hits = np.add(flagged_hits, control_hits)
+    return np.minimum(hypergeom.sf(np.subtract(flagged_hits, 1), np.add(flagged, controls), hits, flagged), 1.0)
+
+
+def share_on_list(ratio: Estimate, listed: int, population: int) -> Estimate:
+    """The share of some kind of people that the list holds, if it is `ratio` times richer in them than the rest.
+
+    For the Enrichment Ratio this is recall: ER·N1 / (ER·N1 + N − N1).
+    """
+    rest = population - listed
+    return mapped(ratio, lambda times: 1.0 if math.isinf(times) or not rest else times / (times + rest / listed))
+
+
+def population_lift(ratio: Estimate, listed: int, population: int) -> Estimate:
+    """How many times richer the list is than everyone, itself included."""
+    return mapped(share_on_list(ratio, listed, population), lambda share: share * population / listed)
+
+
+def savings(ratio: Estimate, staff: float, cost: float) -> Savings:
+    needed = mapped(ratio, lambda times: staff / times if times else math.inf)
+    return Savings(staff, cost, needed, mapped(needed, lambda people: (staff - people) * cost))

@@ -1,0 +1,61 @@
+"""Score intervals for a proportion and for a ratio of two. The limits take arrays as well as numbers."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evaluation.metrics.estimate import Estimate, Z
+
+Floats = NDArray[np.float64]
+Limits = tuple[Floats, Floats]
+
+# Ratios are sought between e^-40 and e^40, and halving that range 52 times leaves 14 digits.
+_LOG_RANGE = 40.0
+_HALVINGS = 52
+
+
+def wilson_limits(hits: ArrayLike, n: ArrayLike, z: float = Z) -> Limits:
+    """Wilson (1927), without continuity correction. Counts may be fractional; n must be positive."""
+    hits, n = np.asarray(hits, dtype=float), np.asarray(n, dtype=float)
+    centre = (hits + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(np.maximum(hits * (n - hits), 0) / n + z**2 / 4) / (n + z**2)
+    return np.where(hits <= 0, 0.0, centre - half), np.where(hits >= n, 1.0, centre + half)
+
+
+def wilson(hits: float, n: int, *, if_empty: str = "there are no cases") -> Estimate:
+    if n == 0:
+        return Estimate.undefined(if_empty, 0)
+    low, high = wilson_limits(hits, n)
+    return Estimate(float(hits / n), float(low), float(high), int(n), "Wilson")
+
+
+def koopman_limits(hits_a: ArrayLike, n_a: ArrayLike, hits_b: ArrayLike, n_b: ArrayLike, z: float = Z) -> Limits:
+    """Koopman's (1984) score limits for (hits_a / n_a) / (hits_b / n_b), with no n/(n − 1) factor."""
+    a, m, b, n = np.broadcast_arrays(*(np.asarray(count, dtype=float) for count in (hits_a, n_a, hits_b, n_b)))
+    # The upper limit is the reciprocal of the inverse ratio's lower limit, so one search finds both.
+    low, inverse = _lower_limit(np.stack([a, b]), np.stack([m, n]), np.stack([b, a]), np.stack([n, m]), z)
+    with np.errstate(divide="ignore"):
+        return low, 1 / inverse
+
+
+def _lower_limit(a: Floats, m: Floats, b: Floats, n: Floats, z: float) -> Floats:
+    """The ratio at which the score statistic, which falls as the ratio rises, comes down to z."""
+    log_ratio, step = np.zeros(a.shape), _LOG_RANGE
+    for _ in range(_HALVINGS):
+        ratio = np.exp(log_ratio)
+        # The likeliest rates with this ratio: the smaller root of a quadratic, in the form that does not cancel.
+        linear = ratio * (m + b) + a + n
+        rate_b = 2 * (a + b) / (linear + np.sqrt(np.maximum(linear**2 - 4 * ratio * (m + n) * (a + b), 0)))
+        rate_a = ratio * rate_b
+        variance = rate_a * (1 - rate_a) / m + ratio**2 * rate_b * (1 - rate_b) / n
+        step /= 2
+        log_ratio += np.where(a / m - ratio * b / n > z * np.sqrt(np.maximum(variance, 0)), step, -step)
+    return np.where(a > 0, np.exp(log_ratio), 0.0)
+
+
+def koopman(hits_a: int, n_a: int, hits_b: int, n_b: int, *, if_no_hits: str) -> Estimate:
+    """The ratio of two rates. With no hits at all it has no value, and limits of 0 and infinity."""
+    low, high = (float(limit) for limit in koopman_limits(hits_a, n_a, hits_b, n_b))
+    if hits_a == hits_b == 0:
+        return Estimate(None, low, high, n_a + n_b, "Koopman", if_no_hits)
+    value = hits_a * n_b / (hits_b * n_a) if hits_b else float("inf")
+    return Estimate(value, low, high, n_a + n_b, "Koopman")
