@@ -1,0 +1,70 @@
+"""Decides whether a word that is both a name and ordinary English, such as May, stands for a person."""
+
+import re
+
+from deidentify.redaction.words import (
+    ADDRESSING,
+    DETERMINERS,
+    FIRST_OF_ALL_NAMES,
+    FUNCTION_WORDS,
+    MONTHS,
+    PERSON_NOUNS,
+    PERSON_VERBS,
+    PREPOSITIONS,
+    TITLES,
+    VERB_FOLLOWERS,
+    WEEKDAYS,
+)
+
+_WORD_BEFORE = re.compile(r"([a-z]+)[.:]? $")
+_WORD_AFTER = re.compile(r" ([a-z]+)")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:;|\n]|\s-)[\s\"'(*-]*$")
+_DATE_BEFORE = re.compile(
+    r"(?:(?<![\d:])\d\d?(?:st|nd|rd|th)?(?: of)?|\b(?:in|since|until|till|during|last|next|early|late|mid|this|every"
+    r"|(?:end|start|middle|month|week) of|(?:april|march) (?:and|to|or)))[ _/-]$"
+)
+_DATE_AFTER = re.compile(r"[ ,_/-]{0,2}(?:(?:19|20)\d\d|\d\d?(?:st|nd|rd|th)?)(?!\d)| (?:and|to|or) (?:june|july)\b")
+
+
+def stands_for_person(text: str, start: int, end: int, *, is_subject: bool, field: str) -> bool:
+    written = text[start:end]
+    word = written.lower()
+    before, after = text[max(0, start - 40) : start].lower(), text[end : end + 30].lower()
+    previous = match[1] if (match := _WORD_BEFORE.search(before)) else ""
+    following = match[1] if (match := _WORD_AFTER.match(after)) else ""
+    opens_sentence = bool(_SENTENCE_START.search(before))
+    capital = written.istitle() or (written.isupper() and not _is_shouted(text, start, end))
+    acts = following in PERSON_VERBS and previous not in DETERMINERS
+    owns = after.startswith("'s") and previous not in DETERMINERS
+
+    if after.startswith(("'t", "'ll", "'ve")) and word not in FIRST_OF_ALL_NAMES:
+        return False
+    if previous in TITLES and (capital or word not in FUNCTION_WORDS):
+        return True
+    if not before.strip() and not after.strip():
+        named_column = bool(set(field.split()) & {"name", "to", "from", "by", *PERSON_NOUNS})
+        return named_column or (word in FIRST_OF_ALL_NAMES and word not in MONTHS) or (is_subject and capital)
+    if word in FUNCTION_WORDS:
+        return written.istitle() and not opens_sentence and (acts or owns or previous in ADDRESSING)
+    if word in WEEKDAYS:
+        return previous in ADDRESSING and acts
+    if word in MONTHS and (_DATE_AFTER.match(after) or (_DATE_BEFORE.search(before) and not acts)):
+        return previous in ADDRESSING
+    likely = is_subject or word in FIRST_OF_ALL_NAMES
+    if capital and not opens_sentence:
+        return True
+    if capital:
+        return acts or owns or (likely and following not in VERB_FOLLOWERS) or following in ("and", "from")
+    if before.endswith(("\\", "/", "@", "_", "=")) or re.match(r"_|\.[a-z]{2,4}\b", after):
+        return likely
+    ends_phrase = not following or following in PREPOSITIONS or following in ("and", "that", "yesterday", "today")
+    addressed = previous in ADDRESSING or (likely and (previous in PREPOSITIONS or previous in PERSON_NOUNS))
+    if likely:
+        return owns or (acts and (word, following) != ("may", "left")) or (addressed and ends_phrase)
+    return (owns or acts) and (opens_sentence or addressed) and following in ("", "said", "told", "asked", "wrote")
+
+
+def _is_shouted(text: str, start: int, end: int) -> bool:
+    """Among other capitals, capitals say nothing."""
+    around = text[max(0, start - 12) : start] + " " + text[end : end + 12]
+    return sum(map(str.isupper, around)) > sum(map(str.islower, around))
