@@ -1,0 +1,186 @@
+"""A list's enrichment when the people outside it were not all equally likely to be rated.
+
+Other tools' lists, or the same list below a threshold, are rated in full, while each control stands for many
+people. Limits are recovered from each group's Wilson limits (MOVER, the method of variance estimates recovery).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import binom
+
+from evaluation.metrics.enrichment import (
+    ALL_HITS,
+    NO_CONTROLS,
+    NO_FLAGGED,
+    NO_HITS,
+    Enrichment,
+    Rates,
+    enrichment,
+    fisher_p,
+    population_lift,
+    savings,
+    share_on_list,
+)
+from evaluation.metrics.estimate import ALPHA, Estimate
+from evaluation.metrics.monotone import mapped
+from evaluation.metrics.proportions import koopman, wilson, wilson_limits
+
+METHOD = "MOVER on Wilson limits"
+NO_OTHERS = "too few of the unflagged have a verdict"
+# Thinnings less likely than this are counted as p = 1 instead of being enumerated.
+NEGLIGIBLE = 1e-13
+
+# A value with its lower and upper limit.
+Ranged = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    # How many people the group stands for, how many have a verdict, and how many of those are of interest.
+    size: int
+    judged: int
+    hits: int
+
+    def __add__(self, more: "Group") -> "Group":
+        return Group(self.size + more.size, self.judged + more.judged, self.hits + more.hits)
+
+    def __sub__(self, part: "Group") -> "Group":
+        return Group(self.size - part.size, self.judged - part.judged, self.hits - part.hits)
+
+    @property
+    def cleared(self) -> "Group":
+        return replace(self, hits=self.judged - self.hits)
+
+    def rate(self) -> Ranged:
+        low, high = wilson_limits(self.hits, self.judged)
+        return self.hits / self.judged, float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Strata:
+    """The whole population as one list sees it."""
+
+    flagged: Group
+    # Rated because they are on some list, but not on this one.
+    others: Group
+    controls: Group
+
+    @property
+    def population(self) -> int:
+        return self.flagged.size + self.others.size + self.controls.size
+
+    @property
+    def judged(self) -> int:
+        return self.flagged.judged + self.others.judged + self.controls.judged
+
+    @property
+    def gap(self) -> str | None:
+        """Why the list cannot be compared with the rest, if it cannot."""
+        return NO_FLAGGED if not self.flagged.judged else self.unflagged_gap
+
+    @property
+    def unflagged_gap(self) -> str | None:
+        if not self.controls.judged:
+            return NO_CONTROLS
+        return NO_OTHERS if self.others.size and not self.others.judged else None
+
+
+def weighted_sum(terms: Sequence[tuple[float, Ranged]]) -> Ranged:
+    """Σ weight × estimate, for independent estimates. Weights may be negative."""
+    scaled = [(weight * value, *sorted((weight * low, weight * high))) for weight, (value, low, high) in terms]
+    total = math.fsum(value for value, _, _ in scaled)
+    below = math.hypot(*(value - low for value, low, _ in scaled))
+    above = math.hypot(*(high - value for value, _, high in scaled))
+    return total, total - below, total + above
+
+
+def _lower_ratio(top: Ranged, bottom: Ranged) -> float:
+    """The r at which the lower limit of top − r × bottom is 0: a quadratic's root, in the form that does not cancel."""
+    (a, a_low, _), (b, _, b_high) = top, bottom
+    spread = a_low * (2 * a - a_low)
+    return spread / (a * b + math.sqrt((a * b) ** 2 - spread * b_high * (2 * b - b_high))) if spread > 0 else 0.0
+
+
+def _unflagged(strata: Strata) -> Ranged:
+    people = strata.others.size + strata.controls.size
+    return weighted_sum([(part.size / people, part.rate()) for part in (strata.others, strata.controls) if part.size])
+
+
+def unflagged_rate(strata: Strata) -> Estimate:
+    n = strata.others.judged + strata.controls.judged
+    if strata.unflagged_gap:
+        return Estimate.undefined(strata.unflagged_gap, n)
+    if not strata.others.size:
+        return wilson(strata.controls.hits, n)
+    return Estimate(*_unflagged(strata), n, METHOD)
+
+
+def ratio(strata: Strata, if_no_hits: str = NO_HITS) -> Estimate:
+    """The Enrichment Ratio. With nobody on another list it is the paper's, with Koopman's limits."""
+    flagged, controls = strata.flagged, strata.controls
+    if strata.gap:
+        return Estimate.undefined(strata.gap, strata.judged)
+    if not strata.others.size:
+        return koopman(flagged.hits, flagged.judged, controls.hits, controls.judged, if_no_hits=if_no_hits)
+    top, bottom = flagged.rate(), _unflagged(strata)
+    inverse = _lower_ratio(bottom, top)
+    low, high = _lower_ratio(top, bottom), 1 / inverse if inverse else math.inf
+    if top[0] == bottom[0] == 0:
+        return Estimate(None, low, high, strata.judged, METHOD, if_no_hits)
+    return Estimate(top[0] / bottom[0] if bottom[0] else math.inf, low, high, strata.judged, METHOD)
+
+
+def false_alarm_rate(strata: Strata) -> Estimate:
+    """The share of everyone who is not of interest that the list holds."""
+    cleared = Strata(strata.flagged.cleared, strata.others.cleared, strata.controls.cleared)
+    return share_on_list(ratio(cleared, ALL_HITS), strata.flagged.size, strata.population)
+
+
+def thinned_p(strata: Strata) -> float:
+    """Fisher's one-sided p against the controls, with the other lists' people added at the controls' sampling rate.
+
+    The controls alone would flatter every tool, because the other lists have taken the likeliest people out of
+    their pool. Keeping each of those people with the chance that a control had of being rated restores a random
+    sample of the unflagged. The p is the mean over every such thinning, and a mean of valid p-values falls below
+    2.5% at most 5% of the time.
+    """
+    flagged, others, controls = strata.flagged, strata.others, strata.controls
+    if strata.gap:
+        return 1.0
+    kept = min(controls.judged / controls.size * others.size / max(others.judged, 1), 1.0)
+    hits, cleared = (
+        np.arange(binom.ppf(NEGLIGIBLE, count, kept), binom.isf(NEGLIGIBLE, count, kept) + 1, dtype=int)
+        for count in (others.hits, others.cleared.hits)
+    )
+    chance = np.outer(binom.pmf(hits, others.hits, kept), binom.pmf(cleared, others.cleared.hits, kept))
+    added = hits[:, None]
+    p = fisher_p(flagged.hits, flagged.judged, controls.hits + added, controls.judged + added + cleared)
+    return min(float((chance * p).sum() + max(1 - chance.sum(), 0.0)), 1.0)
+
+
+def stratified_enrichment(strata: Strata, staff: float = 10, cost: float = 250_000) -> Enrichment:
+    """As `enrichment`. Support, lift and the panel's rates describe the table of this list and the controls."""
+    flagged, controls, population = strata.flagged, strata.controls, strata.population
+    plain = enrichment(
+        flagged.hits, flagged.judged, controls.hits, controls.judged, population, staff, cost, listed=flagged.size
+    )
+    if not strata.others.size:
+        return plain
+    times, p = ratio(strata), thinned_p(strata)
+    recall = share_on_list(times, flagged.size, population)
+    lift = population_lift(times, flagged.size, population)
+    return replace(
+        plain,
+        enrichment_ratio=times,
+        fisher_p=p,
+        better_than_chance=p <= ALPHA,
+        population_lift=lift,
+        recall=recall,
+        missed=mapped(unflagged_rate(strata), lambda rate: rate * (population - flagged.size)),
+        organisation=Rates(recall, false_alarm_rate(strata)),
+        savings=savings(times, staff, cost),
+        population_savings=savings(lift, staff, cost),
+    )
