@@ -1,0 +1,47 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from blindpanel.command import ProductCommand, write_file
+from blindpanel.errors import BadInput
+from evaluation.metrics.estimate import as_json
+from evaluation.metrics.wishes import Wishes
+from evaluation.presentation import charts, terminal
+from evaluation.presentation.planning import sections
+from panel.protocol import Method
+
+
+class Command(ProductCommand):
+    help = "Recommends a method and sizes for a round, with its power, expected interval and expert hours."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--population", type=int, required=True, help="how many people the tool scored")
+        add("--base-rate", type=float, help="the guessed share of controls who are of interest, such as 0.02")
+        add("--ratio", type=float, help="the Enrichment Ratio worth detecting")
+        add("--win-rate", type=float, help="for pairs, the win rate worth detecting, such as 0.75")
+        add("--power", type=float, default=Wishes.power, help="the chance of detecting it (default %(default)s)")
+        add("--method", choices=[Method.LIST.value, Method.PAIRS.value], help="default: whichever suits")
+        add("--hours", type=float, help="the most expert hours to spend, over the whole panel")
+        add("--raters", type=int, default=Wishes.raters, help="raters for each case or pair (default %(default)s)")
+        add("--minutes", type=float, default=Wishes.minutes, help="minutes for one judgment (default %(default)s)")
+        add("--flagged", type=int, help="the list's length, if it is already settled")
+        add("--json", action="store_true", help="print one JSON object")
+        add("--plot", type=Path, metavar="FILE", help="save the charts as .svg, .png or .pdf")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from evaluation.metrics.planning import plan
+
+        result = as_json(plan(Wishes(**{field.name: options[field.name] for field in fields(Wishes)})))
+        shown = sections(result)
+        if path := options["plot"]:
+            file_format = path.suffix.lower().removeprefix(".")
+            if file_format not in charts.FORMATS:
+                raise BadInput(f"Cannot save a plot as {path.name}. End the name with .svg, .png or .pdf.")
+            drawn = [chart for section in shown for chart in section.charts]
+            write_file(path, charts.render(drawn, file_format, titled=True))
+        if options["json"]:
+            self.print_json(result)
+        else:
+            terminal.show(shown, self.stdout)

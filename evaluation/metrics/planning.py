@@ -1,0 +1,241 @@
+"""How large a round must be, and by which method, before any expert spends an hour on it."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from blindpanel.errors import BadInput
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.power import list_power, pairs_power
+from evaluation.metrics.proportions import koopman_limits, wilson_limits
+from evaluation.metrics.wishes import LARGEST_INPUT, Wishes
+from panel.protocol import MAX_ARM, Method, Protocol
+
+# The paper prefers at least as many controls as flagged people.
+CONTROLS_PER_FLAGGED = (1, 1.5, 2, 3)
+# Exact power rises in a saw-tooth, so a few sizes below the first that suffices may suffice too.
+TOOTH = 12
+CURVE_POINTS = 24
+
+# The flagged and the controls.
+Sizes = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Design:
+    method: Method
+    flagged: int
+    controls: int
+    power: float
+    judgments: int
+    hours: float
+    # Of the ratio or the win rate, if the counts came out exactly as guessed.
+    expected_interval: Estimate
+    chance_of_no_control_hit: float | None
+
+
+@dataclass(frozen=True)
+class Plan(Design):
+    wishes: Wishes
+    # Whether the power wished for is reached, and otherwise what stands in the way.
+    reached: bool
+    limit: str | None
+    # With a budget and no effect to look for, the effect is the smallest that the budget can detect.
+    effect_is_smallest_detectable: bool
+    # The share of pairs expected to be tied, where the win rate follows from the ratio.
+    tie_rate: float
+    curve: list[Design]
+    why: str = ""
+    alternative: Design | None = None
+
+
+@dataclass(frozen=True)
+class _ListGuess:
+    base_rate: float
+    effect: float
+    method = Method.LIST
+    tie_rate = 0.0
+
+    @property
+    def flagged_rate(self) -> float:
+        return min(self.base_rate * self.effect, 1.0)
+
+    def power(self, sizes: Sizes) -> float:
+        return list_power(*sizes, self.flagged_rate, self.base_rate)
+
+    def interval(self, flagged: int, controls: int) -> Estimate:
+        low, high = koopman_limits(flagged * self.flagged_rate, flagged, controls * self.base_rate, controls)
+        return Estimate(self.effect, float(low), float(high), flagged + controls, "Koopman")
+
+
+@dataclass(frozen=True)
+class _PairsGuess:
+    effect: float
+    tie_rate: float = 0.0
+    method = Method.PAIRS
+
+    def power(self, sizes: Sizes) -> float:
+        return pairs_power(sizes[0], self.effect, self.tie_rate)
+
+    def interval(self, flagged: int, controls: int) -> Estimate:
+        low, high = wilson_limits(flagged * self.effect, flagged)
+        return Estimate(self.effect, float(low), float(high), flagged, "Wilson")
+
+
+Guess = _ListGuess | _PairsGuess
+
+
+@dataclass(frozen=True)
+class _Ladder:
+    """Ever larger rounds of one shape, from step 1. A list of fixed length grows by its controls alone."""
+
+    controls_per_step: float
+    flagged: int | None = None
+    # The last step that the population has room for, and the last within the budget too.
+    room: int = MAX_ARM
+    top: int = MAX_ARM
+
+    def at(self, step: int) -> Sizes:
+        return self.flagged or step, int(self.controls_per_step * step)
+
+
+def power(protocol: Protocol) -> float:
+    """The power of a list or pairs protocol at its own guesses. With several tools, that of one tool by itself."""
+    if protocol.method == Method.PAIRS:
+        return pairs_power(protocol.flagged, protocol.win_rate, stop_early=protocol.stop_early)
+    return _ListGuess(protocol.base_rate, protocol.ratio).power((protocol.flagged, protocol.controls))
+
+
+def plan(wishes: Wishes) -> Plan:
+    """The cheapest design that reaches the power, or the strongest that the limits allow."""
+    wishes.check()
+    if wishes.method:
+        return _plan(wishes, Method(wishes.method))
+    if not wishes.describe_a_list:
+        return replace(_plan(wishes, Method.PAIRS), why="Only a win rate was given, and only pairs measure one.")
+    as_list = _plan(wishes, Method.LIST)
+    why = "Only a list measures the Enrichment Ratio, what the tool misses and what it saves."
+    if not wishes.win_rate:
+        return replace(as_list, why=why)
+    as_pairs = _plan(wishes, Method.PAIRS)
+    if not as_pairs.reached or (as_list.reached and as_pairs.hours >= as_list.hours / 2):
+        return replace(as_list, why=why, alternative=_summary(as_pairs))
+    gain = "need under half of a list's hours" if as_list.reached else "reach the power where a list cannot"
+    why = f"Pairs {gain}. They show whether the tool beats chance, but give no Enrichment Ratio, recall or savings."
+    return replace(as_pairs, why=why, alternative=_summary(as_list))
+
+
+def _summary(chosen: Plan) -> Design:
+    return Design(**{name: getattr(chosen, name) for name in Design.__dataclass_fields__})
+
+
+def _plan(wishes: Wishes, method: Method) -> Plan:
+    ladders = _ladders(wishes, method)
+    given = _guess(wishes, method)
+    if given:
+        guess = given
+        rungs = [(ladder, _climb(ladder, guess, wishes.power)) for ladder in ladders]
+        ladder, step = max(rungs, key=lambda rung: _merit(guess, rung[0].at(rung[1]), wishes.power))
+    else:
+        ladder, step = ladders[0], ladders[0].top
+        guess = _smallest_detectable(wishes, method, ladder.at(step))
+    design = _design(wishes, guess, ladder.at(step))
+    reached = design.power >= wishes.power
+    # The curve runs to twice the plan's size, past the budget, to show what more hours would buy.
+    steps = np.linspace(1, min(2 * step + 4, ladder.room), CURVE_POINTS).round().astype(int).tolist()
+    return Plan(
+        **vars(design),
+        wishes=wishes,
+        reached=reached,
+        limit=None if reached else _limit(wishes, ladder),
+        effect_is_smallest_detectable=not given,
+        tie_rate=guess.tie_rate,
+        curve=[_design(wishes, guess, ladder.at(point)) for point in sorted({step, *steps})],
+    )
+
+
+def _guess(wishes: Wishes, method: Method) -> Guess | None:
+    if method == Method.PAIRS and wishes.win_rate:
+        return _PairsGuess(wishes.win_rate)
+    if not (wishes.base_rate and wishes.ratio):
+        return None
+    guess = _ListGuess(wishes.base_rate, wishes.ratio)
+    if method == Method.LIST:
+        return guess
+    # Raters pick the person of interest, and cannot choose when both are or neither is.
+    won, lost = guess.flagged_rate * (1 - guess.base_rate), guess.base_rate * (1 - guess.flagged_rate)
+    return _PairsGuess(0.5 + (won - lost) / 2, 1 - won - lost)
+
+
+def _ladders(wishes: Wishes, method: Method) -> list[_Ladder]:
+    if method == Method.PAIRS:
+        shapes = [_Ladder(1, room=wishes.flagged or MAX_ARM)]
+    elif wishes.flagged:
+        shapes = [_Ladder(1, flagged=wishes.flagged)]
+    else:
+        shapes = [_Ladder(share, room=int(MAX_ARM / share)) for share in CONTROLS_PER_FLAGGED]
+    ladders = [ladder for shape in shapes if (ladder := _within_limits(shape, wishes, method)).top]
+    if not ladders:
+        least = _hours(wishes, _judgments(wishes, method, shapes[0].at(1)))
+        raise BadInput(f"The budget does not cover even the smallest round, which takes {least:.3g} hours.")
+    return ladders
+
+
+def _within_limits(ladder: _Ladder, wishes: Wishes, method: Method) -> _Ladder:
+    steps = range(1, ladder.room + 1)
+    room = bisect_right(steps, wishes.population, key=lambda step: sum(ladder.at(step)))
+    budget = wishes.hours or float("inf")
+    top = bisect_right(
+        steps[:room], budget, key=lambda step: _hours(wishes, _judgments(wishes, method, ladder.at(step)))
+    )
+    return replace(ladder, room=room, top=top)
+
+
+def _climb(ladder: _Ladder, guess: Guess, wished: float) -> int:
+    """The first step that reaches the power; failing that, the strongest near the top."""
+    power_at = cache(lambda step: guess.power(ladder.at(step)))
+    high = 1
+    while high < ladder.top and power_at(high) < wished:
+        high = min(2 * high, ladder.top)
+    if power_at(high) >= wished:
+        high = bisect_left(range(high), wished, lo=high // 2 + 1, key=power_at)
+    return max(range(max(high - TOOTH, 1), high + 1), key=lambda step: (min(power_at(step), wished), -step))
+
+
+def _merit(guess: Guess, sizes: Sizes, wished: float) -> tuple[float, int]:
+    return min(guess.power(sizes), wished), -sum(sizes)
+
+
+def _smallest_detectable(wishes: Wishes, method: Method, sizes: Sizes) -> Guess:
+    """To two decimals. If no effect is large enough, the largest possible."""
+    guess: Guess = _PairsGuess(1.0)
+    if method == Method.LIST and wishes.base_rate:
+        guess = _ListGuess(wishes.base_rate, min(1 / wishes.base_rate, LARGEST_INPUT))
+    hundredths = range(101 if method == Method.LIST else 51, int(100 * guess.effect))
+    found = bisect_left(hundredths, wishes.power, key=lambda effect: replace(guess, effect=effect / 100).power(sizes))
+    return replace(guess, effect=hundredths[found] / 100) if found < len(hundredths) else guess
+
+
+def _limit(wishes: Wishes, ladder: _Ladder) -> str:
+    if ladder.top < ladder.room:
+        return "the budget of hours"
+    if wishes.flagged:
+        return "the length of the list"
+    return "the size of the population" if sum(ladder.at(ladder.room + 1)) > wishes.population else "the largest round"
+
+
+def _judgments(wishes: Wishes, method: Method, sizes: Sizes) -> int:
+    return wishes.raters * (sum(sizes) if method == Method.LIST else sizes[0])
+
+
+def _hours(wishes: Wishes, judgments: int) -> float:
+    return judgments * wishes.minutes / 60
+
+
+def _design(wishes: Wishes, guess: Guess, sizes: Sizes) -> Design:
+    judgments = _judgments(wishes, guess.method, sizes)
+    no_hit = (1 - guess.base_rate) ** sizes[1] if isinstance(guess, _ListGuess) else None
+    hours = _hours(wishes, judgments)
+    return Design(guess.method, *sizes, guess.power(sizes), judgments, hours, guess.interval(*sizes), no_hit)
