@@ -1,0 +1,129 @@
+"""CSV and its relatives: semicolons, tabs and bars."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TextIO
+
+from blindpanel.errors import BadInput
+from blindpanel.tables.cells import Kind, kind_of
+from blindpanel.tables.layout import BATCH_ROWS, Batch, build_table
+from blindpanel.tables.limits import MAX_BYTES
+from blindpanel.tables.table import Table
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_CHARACTERS = 64_000
+_SAMPLE_LINES = 100
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.I)
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def read_delimited(text: TextIO, expected: Sequence[str]) -> Table:
+    sample = text.read(_SAMPLE_CHARACTERS)
+    text.seek(0)
+    if declared := _DECLARED.match(sample):
+        text.readline()
+    separator = declared[1] if declared else _find_separator(sample)
+    batches = _batches(text, separator, first_line=2 if declared else 1)
+    return build_table(batches, expected, point_may_group=separator == ";")
+
+
+def _find_separator(sample: str) -> str:
+    unquoted = re.sub(r'"[^"]*"', "x", sample)
+    lines = [line for line in _LINE_BREAK.split(unquoted) if line.strip() and not line.startswith("#")][:_SAMPLE_LINES]
+    # A table's separator is in its header and in nearly all rows; a decimal comma misses the header.
+    reach = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
+    most = max(reach.values())
+    if not most:
+        return ","
+    likely = [mark for mark in _SEPARATORS if reach[mark] * 2 > most]
+    headed = [mark for mark in likely if _splits_a_header(mark, lines)]
+    if len(likely := headed or likely) == 1:
+        return likely[0]
+
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect("\n".join(line for line in lines if likely[0] in line), delimiters=likely)
+    return dialect.delimiter if dialect and dialect.delimiter else likely[0]
+
+
+def _splits_a_header(mark: str, lines: list[str]) -> bool:
+    """Whether a line without digits splits into as many cells as the line after it."""
+    return any(
+        line.count(mark) == following.count(mark) > 0 and not re.search(r"\d", line)
+        for line, following in zip(lines[:10], lines[1:], strict=False)
+    )
+
+
+def _batches(text: TextIO, separator: str, first_line: int) -> Iterator[Batch]:
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    line = first_line
+    while True:
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(reader, BATCH_ROWS))
+        except csv.Error:
+            raise _stray_quote(line + sum(map(_height, rows))) from None
+        if not rows:
+            return
+        after = first_line + reader.line_num
+        yield (range(line, after) if after - line == len(rows) else _place(rows, line, separator)), rows
+        line = after
+
+
+def _height(row: list[str]) -> int:
+    return 1 + len(_LINE_BREAK.findall(" ".join(row)))
+
+
+def _place(rows: list[list[str]], line: int, separator: str) -> list[int]:
+    """The first line of each row, where some span several."""
+    lines = []
+    for row in rows:
+        lines.append(line)
+        if (height := _height(row)) > 1:
+            if _swallows_rows(row, separator):
+                raise _stray_quote(line)
+            row[:] = [_LINE_BREAK.sub("\n", cell) for cell in row]
+        line += height
+    return lines
+
+
+def _swallows_rows(row: list[str], separator: str) -> bool:
+    """Whether the lines of a row read as rows themselves: then a later quote closed one that was left open."""
+    first, *others = (
+        [cell.strip('"') for cell in line.split(separator)]
+        for line in _LINE_BREAK.split(separator.join(_masked(row, separator)))
+    )
+    others = [cells for cells in others if any(cells)]
+    alike = sum(len(cells) >= len(first) > 1 and _starts_alike(first, cells) for cells in others)
+    return alike * 2 > len(others)
+
+
+def _masked(row: list[str], separator: str) -> list[str]:
+    """The row with separators only where its writer may have meant them: in a cell's later lines."""
+    first_line = re.compile(r"[^\r\n]*")
+    opened = next(index for index, cell in enumerate(row) if _LINE_BREAK.search(cell))
+    masked = [cell.replace(separator, " ") for cell in row]
+    head = first_line.findall(row[opened])[0]
+    if opened == len(row) - 1 and opened:
+        head = head.replace(separator, " ")
+    masked[opened] = head + row[opened][len(head) :]
+    return masked
+
+
+def _starts_alike(first: list[str], cells: list[str]) -> bool:
+    kinds = [(kind_of(one.strip()), kind_of(other.strip())) for one, other in zip(first, cells, strict=False)]
+    if any(one == other != Kind.TEXT for one, other in kinds):
+        return kinds[0][0] == kinds[0][1] or " " not in cells[0]
+    # Among plain words, only the space after a comma tells a sentence from a row.
+    return kinds[0][0] == kinds[0][1] and " " not in first[0] + cells[0] and not cells[1].startswith(" ")
+
+
+def _stray_quote(line: int) -> BadInput:
+    return BadInput(
+        f"A quote in line {line} is not closed where its cell ends, so rows would be lost. "
+        'Close or remove it; inside a quoted cell, write a quote twice ("").'
+    )

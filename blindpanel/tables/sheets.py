@@ -1,0 +1,54 @@
+"""Choosing among several tables in one file: the sheets of a workbook, or the lists in a JSON object."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from blindpanel.errors import BadInput, Question
+from blindpanel.tables.table import Table, columns_named, name_key, name_words
+
+# A sheet may be named after a person, so a message shows only names made of these words.
+_SAFE_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """alerts all and archive case cases copy current data employees events export hits info items list material new
+        notes old outcomes people previous q rating ratings raw records report results risk roster rows scenarios score
+        scores sheet staff summary tabelle table users value""",
+    )
+)
+
+
+def choose_sheet(sheets: Mapping[str, Callable[[], Table]], given: str | None, expected: Sequence[str]) -> Table:
+    """The sheet that the user named, or else the only one that holds such a table as is expected."""
+    labels = {name: _label(name, position) for position, name in enumerate(sheets, 1)}
+    if len(set(map(name_key, labels.values()))) < len(labels):
+        labels = {name: f"number {position}" for position, name in enumerate(sheets, 1)}
+    if given is not None:
+        named = [name for name in sheets if name == given]
+        named += [name for name in sheets if name_key(given) in (name_key(name), name_key(labels[name]))]
+        if not named:
+            raise Question("No sheet with data has that name.", option="sheet", choices=list(labels.values()))
+        return sheets[named[0]]()
+
+    tables, faults = {}, []
+    for name, read in sheets.items():
+        try:
+            tables[name] = read()
+        except BadInput as fault:
+            faults.append(fault)
+    if not tables:
+        raise faults[0] if faults else BadInput("The file is empty. Export it again with its data.")
+    promise = {name: _promise(table, expected) for name, table in tables.items()}
+    best = [name for name in tables if promise[name] == max(promise.values())]
+    if len(best) > 1:
+        raise Question("Several sheets hold a table.", option="sheet", choices=[labels[name] for name in best])
+    return tables[best[0]]
+
+
+def _label(name: str, position: int) -> str:
+    safe = all(word in _SAFE_WORDS or word.isdigit() for word in name_words(name)) and not name.isdigit()
+    return name if safe else f"number {position}"
+
+
+def _promise(table: Table, expected: Sequence[str]) -> tuple[bool, bool]:
+    """Coarse on purpose: it tells a cover sheet from a table, and never prefers one table to another."""
+    return bool(columns_named(table, expected)), len(table.header) > 1
