@@ -1,0 +1,97 @@
+"""How far a panel agrees. `ratings` is a matrix of cases by raters, with NaN where a rating is missing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaluation.metrics.alpha import LABELS, Alphas, krippendorff_alpha
+from evaluation.metrics.case_bootstrap import IMAGINED, Floats, by_chance, estimates
+from evaluation.metrics.concordance import Concordance, kendall_w
+from evaluation.metrics.correlation import spearman
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.icc import Icc, icc
+from evaluation.metrics.kappa import kappa_and_ac1
+from evaluation.metrics.ratings import NO_VARIATION, case_means, rated, scale, sizes
+from evaluation.metrics.resampling import DEFAULT_SEED
+
+
+@dataclass(frozen=True)
+class Agreement:
+    cases: int
+    raters: int
+    ratings: int
+    # False for labels, which get the nominal measures only.
+    ordered: bool
+    kendall_w: Concordance
+    krippendorff_alpha: Alphas
+    fleiss_kappa: Estimate
+    gwet_ac1: Estimate
+    icc: Icc
+
+
+@dataclass(frozen=True)
+class RaterAgainstRest:
+    rater: str
+    # The share of the other raters who gave the very same rating, averaged over cases.
+    matches: Estimate
+    # Against the mean of the other raters: the rank correlation, and how much higher this rater rates.
+    spearman: Estimate
+    difference: Estimate
+
+
+def agreement(
+    ratings: ArrayLike, *, ordered: bool = True, classic: bool = False, seed: bytes = DEFAULT_SEED
+) -> Agreement:
+    """Every measure of agreement. Yes and no are 1 and 0; unless `ordered`, the numbers are only codes for labels."""
+    matrix = rated(ratings)
+    kappa, ac1 = kappa_and_ac1(matrix, seed=seed)
+    return Agreement(
+        cases=matrix.shape[0],
+        raters=matrix.shape[1],
+        ratings=int(sizes(matrix).sum()),
+        ordered=ordered,
+        kendall_w=kendall_w(matrix, seed=seed) if ordered else Concordance(None, reason=LABELS),
+        krippendorff_alpha=krippendorff_alpha(matrix, ordered=ordered, seed=seed),
+        fleiss_kappa=kappa,
+        gwet_ac1=ac1,
+        icc=icc(matrix, classic=classic, seed=seed) if ordered else Icc.undefined(LABELS),
+    )
+
+
+def against_the_rest(
+    ratings: ArrayLike, raters: Sequence[str], *, ordered: bool = True, seed: bytes = DEFAULT_SEED
+) -> list[RaterAgainstRest]:
+    """Each rater beside the others, on the cases that they share. `raters` names the matrix's columns."""
+    matrix = np.asarray(ratings, dtype=float)
+    is_shared, values = sizes(matrix) >= 2, scale(matrix)
+    found = []
+    for column, rater in enumerate(raters):
+        cases = matrix[is_shared & ~np.isnan(matrix[:, column])]
+        if len(cases) and len(values) > 1:
+            measures = _beside(cases[:, column], np.delete(cases, column, axis=1), values, ordered, seed)
+        else:
+            reason = NO_VARIATION if len(cases) else "no case in common with another rater"
+            measures = (Estimate.undefined(reason, len(cases)),) * 3
+        found.append(RaterAgainstRest(rater, *measures))
+    return found
+
+
+def _beside(
+    own: Floats, others: Floats, values: Floats, ordered: bool, seed: bytes
+) -> tuple[Estimate, Estimate, Estimate]:
+    same = (others == own[:, None]).sum(axis=1) / sizes(others)
+    matches = _mean(same, np.zeros(IMAGINED), np.ones(IMAGINED), seed)
+    if not ordered:
+        return matches, Estimate.undefined(LABELS), Estimate.undefined(LABELS)
+    rest = case_means(others)
+    chance_gaps = np.ptp(by_chance([values, values], seed), axis=1)
+    return matches, spearman(own, rest, seed=seed), _mean(own - rest, -chance_gaps, chance_gaps, seed)
+
+
+def _mean(values: Floats, low: Floats, high: Floats, seed: bytes) -> Estimate:
+    def weighted(cases: Floats, weights: Floats) -> Floats:
+        return np.clip(cases @ weights / weights.sum(axis=0), cases.min(), cases.max())[None]
+
+    return estimates(weighted, np.sort(values), low=low, high=high, seed=seed)[0]

@@ -1,0 +1,58 @@
+"""Krippendorff's alpha (Krippendorff 2011): 1 − observed / expected disagreement, over cases with two ratings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaluation.metrics.case_bootstrap import Floats, centred, estimates, midranks, total
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.ratings import imagined_panels, pooled, rated, scale, shared, sizes, tally, why_no_agreement
+from evaluation.metrics.resampling import DEFAULT_SEED
+
+LABELS = "labels have no order"
+
+
+@dataclass(frozen=True)
+class Alphas:
+    nominal: Estimate
+    ordinal: Estimate
+    interval: Estimate
+
+
+def krippendorff_alpha(ratings: ArrayLike, *, ordered: bool = True, seed: bytes = DEFAULT_SEED) -> Alphas:
+    """Alpha at each level of measurement. Unless `ordered`, the numbers are only codes for labels."""
+    matrix = rated(ratings)
+    cases = shared(matrix)
+    if reason := why_no_agreement(matrix, cases):
+        nominal = ordinal = interval = Estimate.undefined(reason, len(cases))
+    else:
+        cases = pooled(cases)
+        low, high = imagined_panels(cases, seed)
+        nominal, ordinal, interval = estimates(weighted_alphas, cases, low=low, high=high, seed=seed)
+    if not ordered:
+        ordinal = interval = Estimate.undefined(LABELS)
+    return Alphas(nominal, ordinal, interval)
+
+
+def weighted_alphas(cases: Floats, weights: Floats) -> Floats:
+    """Nominal, ordinal and interval alpha for each column of weights. A weight of 2 counts a case twice."""
+    counts, size = tally(cases), sizes(cases)
+    totals = counts.T @ weights
+    pairable = totals.sum(axis=0)
+
+    unlike = (size**2 - counts.power(2).sum(axis=1)) / (size - 1)
+    nominal = unlike @ weights / (pairable**2 - total(totals, totals))
+
+    # The ordinal distance between two values is the squared difference of their midranks.
+    ranks = centred(midranks(totals), totals)
+    rank_sums = counts @ ranks
+    within = total(counts.T.multiply(size / (size - 1)) @ weights, ranks, ranks)
+    within -= total(weights, rank_sums, rank_sums, 1 / (size[:, None] - 1))
+    ordinal = within / (pairable * total(totals, ranks, ranks))
+
+    values = centred(scale(cases)[:, None], totals)
+    spread = np.nanvar(cases, axis=1) * size**2 / (size - 1)
+    interval = spread @ weights / (pairable * total(totals, values, values))
+
+    return np.minimum(1 - (pairable - 1) * np.array([nominal, ordinal, interval]), 1)

@@ -1,0 +1,70 @@
+"""Kendall's coefficient of concordance W, corrected for ties, over the cases that every rater rated."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtrc
+from scipy.stats import rankdata
+
+from evaluation.metrics.case_bootstrap import Floats, by_chance, estimates, in_step, midranks, total
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.ratings import NO_VARIATION, canonical, complete, in_order, ranked, rated, tally, why_incomplete
+from evaluation.metrics.resampling import DEFAULT_SEED, uniforms
+
+PERMUTATIONS = 999
+# Shuffles are made this many at a time, which bounds memory.
+BATCH = 111
+
+
+@dataclass(frozen=True)
+class Concordance(Estimate):
+    # Two tests that the raters rank independently: Friedman's chi-squared, and shuffling each rater's ratings.
+    chi2: float | None = None
+    p_chi2: float | None = None
+    p_permutation: float | None = None
+
+
+def kendall_w(ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Concordance:
+    matrix = rated(ratings)
+    cases = complete(matrix)
+    n, raters = cases.shape
+    if reason := why_incomplete(matrix):
+        return Concordance(None, n=n, reason=reason)
+    if not np.ptp(cases, axis=0).any():
+        return Concordance(None, n=n, reason=f"{NO_VARIATION} in any rater's ratings")
+    cases = canonical(ranked(cases))
+    scales = [np.unique(column) for column in cases.T]
+    (w,) = estimates(_weighted, cases, low=by_chance(scales, seed), high=in_step(scales), seed=seed)
+    chi2 = raters * (n - 1) * (w.value or 0.0)
+    return Concordance(
+        **asdict(w), chi2=chi2, p_chi2=float(chdtrc(n - 1, chi2)), p_permutation=_permutation_p(cases, seed)
+    )
+
+
+def _weighted(cases: Floats, weights: Floats) -> Floats:
+    """The variance of the rank sums, as a share of the most that the raters' own rank variances allow."""
+    raters = cases.shape[1]
+    # Laying the raters' scales end to end lets one tally rank them all.
+    lengths = cases.max(axis=0).astype(np.intp) + 1
+    counts = tally(cases + lengths.cumsum() - lengths)
+    totals = counts.T @ weights
+    middles = np.repeat(np.arange(raters) + 0.5, lengths)[:, None] * weights.sum(axis=0)
+    ranks = midranks(totals) - middles
+    sums = counts @ ranks
+    return np.minimum(total(weights, sums, sums) / (raters * total(totals, ranks, ranks)), 1)[None]
+
+
+def _permutation_p(cases: Floats, seed: bytes) -> float:
+    ranks = rankdata(cases, axis=0)
+    found = (ranks.sum(axis=1) ** 2).sum()
+    first, *others = in_order(np.sort(ranks, axis=0).T)
+    reached = 0
+    for batch in range(0, PERMUTATIONS, BATCH):
+        sums = first
+        for rater, own in enumerate(others):
+            keys = uniforms(seed, f"concordance/{batch}/{rater}", (BATCH, len(own)))
+            # Adding the position, below the keys' last bit, settles ties the same way in any sort.
+            sums = sums + own[(keys + np.arange(len(own)) / 2**52).argsort(axis=1)]
+        reached += int(((sums**2).sum(axis=1) >= found).sum())
+    return (reached + 1) / (PERMUTATIONS + 1)
