@@ -1,0 +1,1 @@
+"""Rounds with simulated raters, and the invented data to try them on."""
