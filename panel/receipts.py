@@ -32,6 +32,6 @@ def draw_digest(study: object, draw: Draw, seed: bytes) -> str:
 def rating_digest(
     study: object, *, round_number: int, seat: str, item: str, version: int, answer: Answer, comment: str, salt: str
 ) -> str:
-    """`comment` is the digest of the sealed comment, or empty. The salt keeps a few possible answers from being tried."""
+    """`comment` is the sealed comment's digest, or empty. The salt keeps the few possible answers from being tried."""
     rating: dict[str, Any] = {"round": round_number, "seat": seat, "item": item, "version": version}
     return digest(study, "rating", canonical(rating | answer.as_json() | {"comment": comment, "salt": salt}))

@@ -1,0 +1,53 @@
+"""The audit trail: one hash chain per study, written in the transaction of each change."""
+
+import re
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from blindpanel.access import Actor
+from blindpanel.audit_words import WORDS
+from blindpanel.digests import CHAIN_START, entry_hash
+from blindpanel.models import AuditEntry, Study, User
+
+# A chain cannot be edited, so it takes identifiers, counts and digests, and never free text.
+Datum = int | bool | str | None
+_IDENTIFIER = re.compile(r"[\w.-]{0,64}", re.ASCII)
+
+
+def record(actor: Actor, action: str, **data: Datum) -> AuditEntry:
+    return append(actor.study, actor.user, action, **data)
+
+
+def append(study: Study, user: User | None, action: str, /, **data: Datum) -> AuditEntry:
+    """The caller holds the study's lock."""
+    free_text = any(isinstance(value, str) and not _IDENTIFIER.fullmatch(value) for value in data.values())
+    if free_text or action not in WORDS or not connection.in_atomic_block:
+        raise ValueError(f"{action} cannot go into the audit trail like this")
+    number, previous = head(study)
+    now = timezone.now().replace(microsecond=0)
+    entry = AuditEntry(
+        study=study, number=number + 1, time=now, actor=user, action=action, data=data, previous=previous
+    )
+    entry.hash = entry_hash(study.pk, as_json(entry))
+    entry.save(force_insert=True)
+    return entry
+
+
+def head(study: Study) -> tuple[int, str]:
+    """The number and hash of the latest entry."""
+    return study.audit_trail.values_list("number", "hash").last() or (0, CHAIN_START)
+
+
+def as_json(entry: AuditEntry) -> dict[str, Any]:
+    """An entry as it is hashed and exported."""
+    return {
+        "number": entry.number,
+        "time": f"{entry.time:%Y-%m-%dT%H:%M:%SZ}",
+        "actor": entry.actor_id,
+        "action": entry.action,
+        "data": entry.data,
+        "previous": entry.previous,
+        "hash": entry.hash,
+    }

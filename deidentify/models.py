@@ -1,0 +1,80 @@
+"""What is stored under a study's keys."""
+
+from django.db import models
+from django.db.models import Q
+
+from blindpanel.models import Member, Study
+
+
+class Sealed(models.Model):
+    """A row with content under the study's data key. Rotating and shredding find every subclass."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    sealed = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def purpose(self) -> str:
+        """Names this very row, so that a ciphertext moved to another row does not open."""
+        raise NotImplementedError
+
+
+class Chunk(Sealed):
+    """One part of a named column or document, such as the population's codes."""
+
+    name = models.CharField(max_length=80)
+    part = models.PositiveIntegerField()
+    parts = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="chunk_stored_once", fields=["study", "name", "part"])]
+
+    @property
+    def purpose(self) -> str:
+        return f"{self.name}/{self.part}/{self.parts}"
+
+
+class Keyring(models.Model):
+    """The open facts about a study's identity key and what has been loaded under it."""
+
+    study = models.OneToOneField(Study, models.PROTECT, related_name="+")
+    # Anyone can seal to it; only the identity key opens the result.
+    public_key = models.BinaryField()
+    people = models.PositiveIntegerField(default=0)
+    people_with_material = models.PositiveIntegerField(default=0)
+    people_with_outcomes = models.PositiveIntegerField(default=0)
+
+
+class Wrap(Sealed):
+    """The identity key, wrapped under one secret."""
+
+    class Secret(models.TextChoices):
+        PASSPHRASE = "passphrase"
+        RECOVERY_CODE = "recovery_code"
+        JOIN_CODE = "join_code"
+
+    secret = models.CharField(max_length=13, choices=Secret)
+    # Whose passphrase it is, whom the join code is for, or who was shown the recovery code.
+    custodian = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    salt = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_wrap_of_a_kind", fields=["custodian", "secret"]),
+            models.UniqueConstraint(name="one_recovery_code", fields=["study"], condition=Q(secret="recovery_code")),
+        ]
+
+    @property
+    def purpose(self) -> str:
+        return f"wrap/{self.secret}/{self.custodian_id}"
+
+
+class Attempts(models.Model):
+    """A custodian's tries at a passphrase or code since their last right one."""
+
+    custodian = models.OneToOneField(Member, models.PROTECT, related_name="+")
+    count = models.PositiveIntegerField(default=0)
+    last_at = models.DateTimeField(auto_now=True)
