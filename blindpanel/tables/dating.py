@@ -47,6 +47,10 @@ def settled_dates(table: Table, column: str, order: str | None) -> tuple[list[st
     return [readings[cell][used] if cell else "" for cell in cells], used if len(possible) == 1 else None
 
 
+def is_date(cell: str) -> bool:
+    return bool(_readings(cell, None))
+
+
 def _readings(cell: str, order: str | None) -> dict[str, str]:
     """The cell's date under each order that it could have been written in."""
     orders = [order] if order else DATE_ORDERS

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TextIO
 
 from blindpanel.errors import BadInput
@@ -54,7 +54,7 @@ def _splits_a_header(mark: str, lines: list[str]) -> bool:
     """Whether a line without digits splits into as many cells as the line after it."""
     return any(
         line.count(mark) == following.count(mark) > 0 and not re.search(r"\d", line)
-        for line, following in zip(lines[:10], lines[1:], strict=False)
+        for line, following in pairwise(lines[:10])
     )
 
 

@@ -7,20 +7,17 @@ from dataclasses import dataclass
 
 from blindpanel.errors import BadInput
 from blindpanel.tables.cells import Kind, kind_of
-from blindpanel.tables.table import name_key, name_words, position_name
+from blindpanel.tables.table import name_key, name_words, position_name, word_set
 
 # A header is looked for in this many rows that are not empty, and compared with as many below.
 SEARCH_ROWS = 40
 
 # Column names tend to end in one of these words; people's names and IDs do not.
-_HEADER_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """account alias case category code comment comments count date department description email employee entity id
-        identifier indicators item key label level login logon mail name note notes number outcome person rank rater
-        rating risk role scenario score severity status subject supervisor surname text time timestamp type unit upn
-        user userid username value verdict""",
-    )
+_HEADER_WORDS = word_set(
+    """account alias case category code comment comments count date department description email employee entity id
+    identifier indicators item key label level login logon mail name note notes number outcome person rank rater
+    rating risk role scenario score severity status subject supervisor surname text time timestamp type unit upn
+    user userid username value verdict"""
 )
 
 

@@ -1,19 +1,15 @@
 """Choosing among several tables in one file: the sheets of a workbook, or the lists in a JSON object."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 from blindpanel.errors import BadInput, Question
-from blindpanel.tables.table import Table, columns_named, name_key, name_words
+from blindpanel.tables.table import Table, columns_named, name_key, name_words, word_set
 
 # A sheet may be named after a person, so a message shows only names made of these words.
-_SAFE_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """alerts all and archive case cases copy current data employees events export hits info items list material new
-        notes old outcomes people previous q rating ratings raw records report results risk roster rows scenarios score
-        scores sheet staff summary tabelle table users value""",
-    )
+_SAFE_WORDS = word_set(
+    """alerts all and archive case cases copy current data employees events export hits info items list material new
+    notes old outcomes people previous q rating ratings raw records report results risk roster rows scenarios score
+    scores sheet staff summary tabelle table users value"""
 )
 
 

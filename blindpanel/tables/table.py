@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress, count, islice
 from typing import Literal, overload
 
 from blindpanel.errors import BadInput, Question
+from blindpanel.tables.cells import Kind, usual_kind
 
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _LIKE_AN_ID = re.compile(r"\S+@\S+|\w+\\\w+|[A-Za-z]{0,4}[-_]?\d{2,}")
 _LINES_NAMED = 5
+_SAMPLE_ROWS = 200
 
 
 def name_key(name: str) -> str:
@@ -53,6 +56,31 @@ class Table:
 
     def column(self, name: str) -> list[str]:
         return self.columns[self.header.index(name)]
+
+    def sample(self, name: str) -> list[int]:
+        """Some rows in which the column is filled, spread over the table: enough to tell what it holds."""
+        cells = self.column(name)
+        rows = [row for row in range(0, len(cells), len(cells) // _SAMPLE_ROWS + 1) if cells[row]]
+        if len(rows) < _SAMPLE_ROWS // 4:
+            return list(islice(compress(count(), cells), _SAMPLE_ROWS))
+        return rows
+
+    def sample_cells(self, name: str) -> list[str]:
+        cells = self.column(name)
+        return [cells[row] for row in self.sample(name)]
+
+    def kind(self, name: str) -> Kind | None:
+        """What most of the column's cells look like; None if all are empty."""
+        return usual_kind(self.sample_cells(name))
+
+    def take(self, rows: Sequence[int], names: Sequence[str]) -> "Table":
+        """These rows, with the other columns left blank so that positions and labels stay."""
+        blank = [""] * len(rows)
+        columns = [
+            [cells[row] for row in rows] if name in names else blank
+            for name, cells in zip(self.header, self.columns, strict=True)
+        ]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
     def label(self, name: str) -> str:
         """The column as a message may call it: by position where its name could be a person's ID."""
@@ -112,3 +140,11 @@ def given_column(table: Table, given: str, *, option: str) -> str:
         return found[0]
     fault = "Several columns are" if found else "No column is"
     raise table.ask(f"{fault} called “{given}”.", option=option, among=found or None)
+
+
+def given_columns(table: Table, given: Iterable[str], *, option: str) -> list[str]:
+    return list(dict.fromkeys(given_column(table, name, option=option) for name in given if name))
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -1,0 +1,78 @@
+"""Tying a file's rows to the roster: which column says who, and which rows match nobody."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blindpanel.errors import BadInput
+from blindpanel.tables.cells import Kind
+from blindpanel.tables.table import Table, columns_named, given_column, name_lines
+from deidentify.intake.matching import NOBODY, Matcher
+from deidentify.intake.roles import ID_NAMES, about_others
+
+
+@dataclass(frozen=True, repr=False)
+class Link:
+    id_column: str
+    # The rows that match someone, and for each its person.
+    rows: list[int]
+    people: NDArray[np.int64]
+    # The lines of all other rows, totals included.
+    unmatched_rows: list[int]
+
+    def lines_of(self, table: Table, people: NDArray[np.bool_]) -> str:
+        """For a message: the lines of the first of these people."""
+        first = self.people[people[self.people]][0]
+        return name_lines([table.lines[self.rows[index]] for index in np.flatnonzero(self.people == first)])
+
+
+def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
+    column = _id_column(table, matcher) if id_column is None else given_column(table, id_column, option="id_column")
+    if table.has_header and column not in columns_named(table, ID_NAMES) and matcher.match([column])[0] != NOBODY:
+        raise BadInput("The file's first row is a person, not a header. Add a header with names such as “id”.")
+    people = matcher.match(table.column(column))
+    if (strangers := np.flatnonzero(people == NOBODY)).size * 2 > len(table):
+        fault = f"matches nobody on the roster, and that is most rows ({strangers.size:,} of {len(table):,})"
+        mend = "Check that this is the right file, and that the roster has a column with this kind of ID."
+        raise table.refuse(column, strangers.tolist(), fault, mend)
+    return make_link(table, column, people)
+
+
+def make_link(table: Table, column: str, people: NDArray[np.int64]) -> Link:
+    unmatched = [table.lines[row] for row in np.flatnonzero(people == NOBODY).tolist()]
+    rows = np.flatnonzero(people != NOBODY)
+    return Link(column, rows.tolist(), people[rows], sorted(unmatched + table.left_out))
+
+
+def _id_column(table: Table, matcher: Matcher) -> str:
+    """The column whose values match the roster. Likely ones are tried first, which spares the looser indexes."""
+    named = columns_named(table, ID_NAMES)
+    own = [name for name in table.header if not about_others(name)]
+    likely = [name for name in own if name in named or table.kind(name) in (Kind.ADDRESS, Kind.CODE)]
+    step = len(table) // 200 + 1
+    found: dict[str, NDArray[np.int64]] = {}
+    counts: dict[str, int] = {}
+    for names in (likely, own):
+        found |= {name: matcher.match(table.column(name)[::step]) for name in names if name not in found}
+        counts = {name: np.count_nonzero(people != NOBODY) for name, people in found.items()}
+        fitting = [name for name in found if counts[name] * 2 >= len(found[name])]
+        if fitting:
+            break
+    else:
+        if any(counts.values()) or len(likely) == 1:
+            return max(counts, key=counts.__getitem__)
+        raise table.ask("No column matches the people on the roster. Which holds their IDs?", option="id_column")
+
+    # Counts and row numbers fit a roster that is numbered from 1, by chance.
+    fitting = [name for name in fitting if name in likely] or fitting
+    best = max(fitting, key=counts.__getitem__)
+    if any(_disagree(found[best], found[name]) for name in fitting):
+        raise table.ask(
+            "Several columns hold people from the roster. Whom is a row about?", option="id_column", among=fitting
+        )
+    return best
+
+
+def _disagree(one: NDArray[np.int64], other: NDArray[np.int64]) -> bool:
+    return bool(np.any((one != other) & (one != NOBODY) & (other != NOBODY)))

@@ -1,0 +1,149 @@
+"""Finding the person whom another system's spelling of an ID means."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deidentify.people import Roster, normalise_id
+
+NOBODY = -1
+# In an index: more than one person has this spelling, so it matches none of them.
+_SEVERAL = -2
+
+_WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?|(\d{1,3}(?:[,.' ]\d{3})+)")
+# Excel's apostrophe, a link, or "Display Name <address>".
+_WRAPPED = re.compile(r"'(.+)|(?:mailto|smtp|sip):(.+)|[^<]*<(.+)>")
+# So many IDs must clash with an alias column before that is taken for another numbering.
+_CLASHES = 5
+
+Index = dict[str, int]
+
+
+class Matcher:
+    """The closest spelling decides: the ID, then an alias, then a looser form. It must fit exactly one person."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+
+    def match(self, values: Sequence[str]) -> NDArray[np.int64]:
+        """Each value's index in the roster, or -1."""
+        keys = list(map(normalise_id, values))
+        people = _look_up(self._ids, keys)
+        if any(keys[row] for row in np.flatnonzero(people == NOBODY).tolist()):
+            people = self._with_aliases(keys, people)
+            rows = np.flatnonzero(people == NOBODY).tolist()
+            domain = _usual_domain(keys) if rows else ""
+            loose = {key: self._loosely(key, domain) for key in {keys[row] for row in rows}}
+            people[rows] = [loose[keys[row]] for row in rows]
+        return np.maximum(people, NOBODY)
+
+    def _with_aliases(self, keys: list[str], by_id: NDArray[np.int64]) -> NDArray[np.int64]:
+        by_alias = np.full_like(by_id, NOBODY)
+        for index in self._aliases:
+            found = _look_up(index, keys)
+            clashes = np.count_nonzero((found >= 0) & (by_id >= 0) & (found != by_id))
+            # Badge numbers can overlap with employee numbers. The numbering that explains more values is the one used.
+            if clashes >= _CLASHES and np.count_nonzero(found >= 0) > np.count_nonzero(by_id >= 0):
+                return found
+            agreed = (by_alias == NOBODY) | (by_alias == found)
+            by_alias = np.where(found == NOBODY, by_alias, np.where(agreed, found, _SEVERAL))
+        return np.where(by_id == NOBODY, by_alias, by_id)
+
+    def _loosely(self, key: str, usual_domain: str) -> int:
+        if wrapped := _WRAPPED.fullmatch(key):
+            key = next(filter(None, wrapped.groups()))
+            if (person := self._exactly(key)) != NOBODY:
+                return person
+        if digits := _number(key):
+            return self._numbers.get(digits, NOBODY)
+        if "@" in key:
+            user, _, domain = key.rpartition("@")
+            # An outside address is not the employee whose user name it happens to begin with.
+            ours = domain == usual_domain or domain in self._domains
+            return _one([self._listed.get(key, NOBODY), self._exactly(user) if ours else NOBODY])
+        if "\\" in key:
+            user = key.rpartition("\\")[2]
+            return _one([self._exactly(user), self._mail_users.get(user, NOBODY)])
+        return _one(index.get(key, NOBODY) for index in (self._mail_users, self._domain_users, self._listed))
+
+    def _exactly(self, key: str) -> int:
+        return self._ids[key] if key in self._ids else _one(index.get(key, NOBODY) for index in self._aliases)
+
+    @cached_property
+    def _ids(self) -> Index:
+        return _column_index(self._roster.ids)
+
+    @cached_property
+    def _aliases(self) -> list[Index]:
+        return [_column_index(column) for column in self._roster.aliases]
+
+    def _spellings(self) -> Iterator[tuple[str, int]]:
+        return chain(self._ids.items(), *(index.items() for index in self._aliases))
+
+    @cached_property
+    def _numbers(self) -> Index:
+        return _index(
+            (digits, person) for key, person in self._spellings() if key[0] <= "9" and (digits := _number(key))
+        )
+
+    @cached_property
+    def _mail_users(self) -> Index:
+        return _index((key.rpartition("@")[0], person) for key, person in self._spellings() if "@" in key)
+
+    @cached_property
+    def _domain_users(self) -> Index:
+        return _index((key.rpartition("\\")[2], person) for key, person in self._spellings() if "\\" in key)
+
+    @cached_property
+    def _listed(self) -> Index:
+        """The parts of cells that hold several aliases."""
+        lists = ((key, person) for key, person in self._spellings() if ";" in key or "," in key)
+        return _index((part.strip().removeprefix("smtp:"), who) for key, who in lists for part in re.split("[;,]", key))
+
+    @cached_property
+    def _domains(self) -> set[str]:
+        return {key.rpartition("@")[2] for key, _ in self._spellings() if "@" in key}
+
+
+def _number(key: str) -> str:
+    """A whole number's digits as a spreadsheet leaves them, or ""."""
+    if key.isdigit():
+        return key.lstrip("0") or "0"
+    found = _WHOLE_NUMBER.fullmatch(key)
+    return _number(found[1] or re.sub(r"\D", "", key)) if found else ""
+
+
+def _usual_domain(keys: list[str]) -> str:
+    """The domain that most values share, if any: sign-in names often have another than the roster's addresses."""
+    domains = Counter(key.rpartition("@")[2] for key in keys if "@" in key)
+    return next((domain for domain, count in domains.items() if count * 2 > len(keys)), "")
+
+
+def _column_index(cells: list[str]) -> Index:
+    index = dict(zip(map(normalise_id, cells), range(len(cells)), strict=True))
+    index.pop("", None)
+    if len(index) + cells.count("") == len(cells):
+        return index
+    return _index(zip(map(normalise_id, cells), range(len(cells)), strict=True))
+
+
+def _index(pairs: Iterable[tuple[str, int]]) -> Index:
+    index: Index = {}
+    for key, person in pairs:
+        if key and index.setdefault(key, person) != person:
+            index[key] = _SEVERAL
+    return index
+
+
+def _look_up(index: Index, keys: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(index.get, keys, repeat(NOBODY)), dtype=np.int64, count=len(keys))
+
+
+def _one(people: Iterable[int]) -> int:
+    found = set(people) - {NOBODY}
+    return _SEVERAL if len(found) > 1 else next(iter(found), NOBODY)

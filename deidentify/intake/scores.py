@@ -1,0 +1,174 @@
+"""Reading a tool's scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blindpanel.errors import BadInput, Question
+from blindpanel.tables.cells import LEVELS, Kind
+from blindpanel.tables.layout import is_total
+from blindpanel.tables.limits import MAX_PEOPLE
+from blindpanel.tables.table import Table, given_column, name_words, word_set
+from blindpanel.tables.values import look_up, numbers
+from deidentify.intake.linking import Link, link_rows, make_link
+from deidentify.intake.matching import NOBODY, Matcher
+from deidentify.intake.roles import suggest_id_column
+from deidentify.people import Roster, normalise_id
+
+COMBINE = ("max", "mean", "sum")
+RISKIER = ("higher", "lower")
+
+_SCORE_WORDS = word_set("score scores riskscore punktzahl")
+_RISK_WORDS = word_set("risk risiko level severity probability likelihood anomaly threat prediction points")
+_RANK_WORDS = word_set("rank ranking ranked rang position place order priority")
+_NUMBERING_WORDS = word_set("id no nr number index row line year phone")
+
+
+@dataclass(frozen=True, repr=False)
+class ScoreReading:
+    # The roster's IDs, or without a roster the file's own.
+    ids: list[str]
+    # One for each of `ids`; NaN is unscored. Higher is riskier: with riskier="lower" they are the file's, negated.
+    values: NDArray[np.float64]
+    unmatched_rows: list[int]
+    unscored: int
+    # Whether the file has levels (none to critical), which are read as 0 to 4.
+    levels: bool
+    id_column: str
+    score_column: str
+    combine: str | None
+    riskier: str | None
+
+
+def read_scores(
+    table: Table,
+    roster: Roster | None,
+    *,
+    id_column: str | None = None,
+    score_column: str | None = None,
+    combine: str | None = None,
+    riskier: str | None = None,
+) -> ScoreReading:
+    if roster is None:
+        ids, link = _own_people(table, id_column)
+    else:
+        ids, link = roster.ids, link_rows(table, Matcher(roster), id_column)
+    if score_column is None:
+        score_column = _suggest_score_column(table, link.id_column)
+    score_column = given_column(table, score_column, option="score_column")
+    if score_column == link.id_column:
+        raise table.ask("The IDs cannot also be the scores.", option="score_column")
+
+    matched = table.take(link.rows, [score_column]) if len(link.rows) < len(table) else table
+    levels = _holds_levels(matched, score_column)
+    values = _levels(matched, score_column) if levels else numbers(matched, score_column)
+    if np.isnan(values).all():
+        raise BadInput(f"“{table.label(score_column)}” is empty for everyone. Choose another score column.")
+    if riskier not in RISKIER and (riskier is not None or (not levels and _looks_like_rank(score_column, values))):
+        message = f"“{table.label(score_column)}” may be a rank, where 1 is riskiest. Which numbers are riskier?"
+        raise Question(message, option="riskier", choices=RISKIER)
+    values = _per_person(table, link, 0 - values if riskier == "lower" else values, len(ids), combine)
+    return ScoreReading(
+        ids,
+        values,
+        unmatched_rows=link.unmatched_rows,
+        unscored=int(np.isnan(values).sum()),
+        levels=levels,
+        id_column=link.id_column,
+        score_column=score_column,
+        combine=combine,
+        riskier=riskier,
+    )
+
+
+def _own_people(table: Table, id_column: str | None) -> tuple[list[str], Link]:
+    if id_column is None:
+        id_column = suggest_id_column(table, of_roster=False)
+    id_column = given_column(table, id_column, option="id_column")
+    ids: list[str] = []
+    known: dict[str, int] = {}
+    people = np.full(len(table), NOBODY, dtype=np.int64)
+    for row, cell in enumerate(table.column(id_column)):
+        if cell and not is_total(cell):
+            people[row] = person = known.setdefault(normalise_id(cell), len(ids))
+            if person == len(ids):
+                ids.append(cell)
+    if len(ids) > MAX_PEOPLE:
+        raise BadInput(f"The file has more than the limit of {MAX_PEOPLE:,} people. Split it into several studies.")
+    if not ids:
+        raise table.ask("That column holds no IDs.", option="id_column")
+    return ids, make_link(table, id_column, people)
+
+
+def _suggest_score_column(table: Table, id_column: str) -> str:
+    others = {name: set(name_words(name)) for name in table.header if name != id_column}
+    if not others:
+        raise BadInput("The file has only one column. It needs an ID and a score, set apart by a comma, ; or a tab.")
+    scored = [name for name in others if table.kind(name) == Kind.NUMBER or _holds_levels(table, name)]
+    unranked = [name for name in scored if others[name].isdisjoint(_RANK_WORDS | _NUMBERING_WORDS)]
+    candidates = (
+        [name for name in unranked if others[name] & _SCORE_WORDS],
+        # With nothing readable in it, the refusal should name this column's lines, and no other take its place.
+        [name for name in others if _SCORE_WORDS.intersection(name_words(name)[-1:])],
+        [name for name in unranked if others[name] & _RISK_WORDS],
+        [name for name in scored if others[name].isdisjoint(_NUMBERING_WORDS)],
+    )
+    found = next(filter(None, candidates), [])
+    if len(found) != 1:
+        cause = "Several columns could hold the score." if found else "No column looks like a score."
+        raise table.ask(cause, option="score_column", among=found or others)
+    return found[0]
+
+
+def _level(cell: str) -> int | None:
+    return LEVELS.get(cell.casefold().removesuffix(" risk"))
+
+
+def _holds_levels(table: Table, column: str) -> bool:
+    cells = table.sample_cells(column)
+    return sum(_level(cell) is not None for cell in cells) * 2 > len(cells)
+
+
+def _levels(table: Table, column: str) -> NDArray[np.float64]:
+    cells = table.column(column)
+    known = {cell: level for cell in set(cells) if (level := _level(cell)) is not None}
+    if unread := [row for row, cell in enumerate(cells) if cell and cell not in known]:
+        mend = f"Write one of {', '.join(LEVELS)}, or leave the cell empty."
+        raise table.refuse(column, unread, "is not a level, as other cells are", mend)
+    return look_up(cells, known)
+
+
+def _looks_like_rank(column: str, values: NDArray[np.float64]) -> bool:
+    words = set(name_words(column))
+    if words & _RANK_WORDS:
+        return True
+    if words & _SCORE_WORDS:
+        return False
+    # Places 1 to n, where ties share one and a few rows may have been left out.
+    places = values[~np.isnan(values)]
+    whole = places.size > 2 and bool(np.all(places == np.round(places)))
+    return whole and places.min() == 1 and places.max() <= 1.1 * places.size <= 1.5 * np.unique(places).size
+
+
+def _per_person(
+    table: Table, link: Link, values: NDArray[np.float64], size: int, combine: str | None
+) -> NDArray[np.float64]:
+    repeated = np.bincount(link.people, minlength=size) > 1
+    if combine not in COMBINE and repeated.any():
+        message = f"One person is in {link.lines_of(table, repeated)}. How should a person's several scores combine?"
+        raise Question(message, option="combine", choices=COMBINE)
+    scored = ~np.isnan(values)
+    people, values = link.people[scored], values[scored]
+    result = np.full(size, np.nan)
+    if combine in ("sum", "mean"):
+        counts = np.bincount(people, minlength=size)
+        # Added in order of size, so that equal sets of scores tie whatever the order of their rows.
+        order = np.argsort(values)
+        sums = np.bincount(people[order], weights=values[order], minlength=size)
+        np.divide(sums, counts if combine == "mean" else 1, out=result, where=counts > 0)
+    else:
+        np.fmax.at(result, people, values)
+    if np.isinf(result).any():
+        raise BadInput(f"The scores in {link.lines_of(table, np.isinf(result))} are too large to add. Scale them down.")
+    return result

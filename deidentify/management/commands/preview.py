@@ -1,0 +1,121 @@
+"""`preview scores` and `preview cases`: how a file will be read. Nothing is stored."""
+
+import math
+from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from blindpanel.command import ProductCommand
+from blindpanel.tables import name_lines
+from deidentify.intake import RosterReading
+from deidentify.intake.options import add_options, load_material, load_roster, load_scores
+from deidentify.people import Material, Roster, Row, normalise_id
+
+# How many scores or cases are shown without --json.
+_SHOWN = 5
+
+
+class Command(ProductCommand):
+    help = "Shows how a file of scores or case material will be read. Stores nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        kinds = parser.add_subparsers(dest="kind", required=True)
+        for kind, about in (("scores", "a tool's scores"), ("cases", "case material, as a rater would see it")):
+            command = kinds.add_parser(kind, help=about)
+            command.add_argument("file", help="CSV, TSV, XLSX, XLS, ODS, JSON or JSON Lines")
+            command.add_argument("--roster", metavar="F", required=kind == "cases", help="the file of people")
+            command.add_argument("--json", action="store_true", help="print everything, as one JSON object")
+            add_options(command, kind)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        people = load_roster(options["roster"], options) if options["roster"] else None
+        if options["kind"] == "cases" and people:
+            self._cases(people, options)
+        else:
+            self._scores(people, options)
+
+    def _scores(self, people: RosterReading | None, options: dict[str, Any]) -> None:
+        reading = load_scores(options["file"], people.roster if people else None, options)
+        pairs = zip(reading.ids, reading.values.tolist(), strict=True)
+        scores = {normalise_id(person): value for person, value in pairs if not math.isnan(value)}
+        if options["json"]:
+            self.print_json({"scores": scores, "unmatched_rows": reading.unmatched_rows, "unscored": reading.unscored})
+            return
+        self._describe_roster(people)
+        low, middle, high = np.nanpercentile(reading.values, [0, 50, 100])
+        self._section(
+            "Scores",
+            [
+                ("ID column", reading.id_column),
+                ("Score column", reading.score_column),
+                ("Levels", "none to critical, read as 0 to 4" if reading.levels else ""),
+                ("Several rows", reading.combine or ""),
+                ("Direction", "lower is riskier, so the numbers are negated" if reading.riskier == "lower" else ""),
+                ("Scored", f"{len(scores):,}"),
+                ("Unscored", f"{reading.unscored:,}"),
+                ("Values", f"{low:g} to {high:g}, median {middle:g}; {len(set(scores.values())):,} distinct"),
+                ("Left out", _left_out(reading.unmatched_rows)),
+            ],
+        )
+        self._section("First scores", [(person, f"{scores[person]:g}") for person in list(scores)[:_SHOWN]])
+
+    def _cases(self, people: RosterReading, options: dict[str, Any]) -> None:
+        reading = load_material(options["file"], people.roster, options)
+        cases = _redacted(reading.material, people.roster)
+        if options["json"]:
+            self.print_json(
+                {"cases": [row for case in cases for row in case], "unmatched_rows": reading.unmatched_rows}
+            )
+            return
+        self._describe_roster(people)
+        covered = len(set(reading.material.people))
+        self._section(
+            "Case material",
+            [
+                ("ID column", reading.id_column),
+                ("Date column", reading.date_column + (f" ({reading.date_order})" if reading.date_order else "")),
+                ("Fields", ", ".join(reading.fields)),
+                ("Rows", f"{len(reading.lines):,}, about {covered:,} of {len(people.roster):,} people"),
+                ("Left out", _left_out(reading.unmatched_rows)),
+            ],
+        )
+        for number, case in zip(range(1, _SHOWN + 1), cases, strict=False):
+            for place, row in enumerate(case[:_SHOWN], 1):
+                self._section(
+                    f"Case {number}" + (f", row {place} of {len(case)}" if case[1:] else ""), list(row.items())
+                )
+
+    def _describe_roster(self, people: RosterReading | None) -> None:
+        if people:
+            facts = [
+                ("People", f"{len(people.roster):,}"),
+                ("ID column", people.id_column),
+                ("Names", ", ".join(people.name_columns) or "none found, so redaction knows no names"),
+                ("Aliases", ", ".join(people.alias_columns)),
+                ("Mentions", ", ".join(people.mention_columns)),
+                ("Merged", name_lines(people.merged_rows) if people.merged_rows else ""),
+                ("Left out", name_lines(people.left_out) if people.left_out else ""),
+            ]
+            self._section("Roster", facts)
+
+    def _section(self, title: str, facts: Sequence[tuple[str, str]]) -> None:
+        width = max(len(name) for name, _ in facts)
+        lines = [title, *(f"  {name:<{width}}  {text}" for name, text in facts if text)]
+        # A file's text must not steer the terminal.
+        self.stdout.write("".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in [*lines, ""]))
+
+
+def _left_out(lines: list[int]) -> str:
+    return f"{name_lines(lines)} (totals, or matching nobody)" if lines else "no rows"
+
+
+def _redacted(material: Material, roster: Roster) -> Iterable[list[Row]]:
+    from deidentify.redaction import Redactor
+
+    redactor = Redactor(roster)
+    for person, rows in groupby(range(len(material.people)), key=material.people.__getitem__):
+        case = [{name: cells[row] for name, cells in material.fields.items()} for row in rows]
+        yield redactor.redact_case(person, case)
