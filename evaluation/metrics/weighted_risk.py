@@ -1,0 +1,65 @@
+"""The Risk Profile of a whole organisation, from a round that rated its likeliest people far more often than the rest."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.information import as_probability
+from evaluation.metrics.monotone import mapped
+from evaluation.metrics.proportions import Floats
+from evaluation.metrics.risk_profile import CURVE_KAPPAS, DECISIVE, NEUTRAL, ROBUST, Forecasts
+from evaluation.metrics.strata import weighted_sum
+
+METHOD = "MOVER on each group's Gaffke limits"
+
+# How many people a group stands for, and its rated cases' probabilities and verdicts.
+Rated = tuple[int, Floats, Sequence[bool]]
+
+
+@dataclass(frozen=True)
+class WeightedRiskProfile:
+    decisiveness: Estimate
+    accuracy: Estimate
+    robustness: Estimate
+    brier: Estimate
+    # The generalised mean at each κ.
+    curve: list[tuple[float, Estimate]]
+
+
+def weighted_risk_profile(groups: Sequence[Rated]) -> WeightedRiskProfile:
+    """Each measure is a mean over people, so it is the groups' means weighted by their sizes."""
+    groups = [group for group in groups if group[0]]
+    n = sum(len(verdicts) for _, _, verdicts in groups)
+    if reason := _why_undefined(groups):
+        nothing = Estimate.undefined(reason, n)
+        return WeightedRiskProfile(nothing, nothing, nothing, nothing, [])
+    people = sum(size for size, _, _ in groups)
+    weighted = [(size / people, Forecasts.of(probabilities, verdicts)) for size, probabilities, verdicts in groups]
+
+    def mean(measure: Callable[[Forecasts], Estimate]) -> Estimate:
+        parts = [(weight, measure(forecasts)) for weight, forecasts in weighted]
+        if any(part.value == math.inf for _, part in parts):
+            return Estimate(math.inf, math.inf, math.inf, n, METHOD)
+        ranged = [(weight, (part.value or 0.0, part.low or 0.0, part.high or 0.0)) for weight, part in parts]
+        return Estimate(*weighted_sum(ranged), n, METHOD)
+
+    def generalised_mean(kappa: float) -> Estimate:
+        return mapped(mean(lambda group: group.surprisal(kappa)), lambda surprisal: as_probability(surprisal, kappa))
+
+    return WeightedRiskProfile(
+        decisiveness=generalised_mean(DECISIVE),
+        accuracy=generalised_mean(NEUTRAL),
+        robustness=generalised_mean(ROBUST),
+        brier=mean(Forecasts.brier),
+        curve=[(kappa, generalised_mean(kappa)) for kappa in CURVE_KAPPAS.tolist()],
+    )
+
+
+def _why_undefined(groups: Sequence[Rated]) -> str | None:
+    if not all(len(verdicts) for _, _, verdicts in groups):
+        return "too few cases have a verdict"
+    given = np.concatenate([probabilities for _, probabilities, _ in groups])
+    return None if ((given >= 0) & (given <= 1)).all() else "not every rated person has a probability from 0 to 1"

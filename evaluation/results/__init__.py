@@ -1,0 +1,25 @@
+"""A closed round's results, from its record alone. Light to import: SciPy loads at the first computation."""
+
+from evaluation.metrics.estimate import as_json
+from evaluation.presentation.blocks import Result
+from evaluation.results.limited import for_tool
+from panel.protocol import Method
+from panel.record import Record
+
+__all__ = ["METHOD_VERSION", "compute_results", "for_tool"]
+
+# Rises whenever any figure of a given record would change, since bundles are verified against it.
+METHOD_VERSION = 1
+
+
+def compute_results(record: Record) -> Result:
+    """JSON-ready, and the same on every run: all resampling is seeded from the round."""
+    from evaluation.results.lists import list_results
+    from evaluation.results.pairs import pairs_results
+    from evaluation.results.scenarios import scenario_results
+    from evaluation.results.sheet import Sheet
+
+    protocol = record.protocol
+    by_method = {Method.LIST: list_results, Method.PAIRS: pairs_results, Method.SCENARIOS: scenario_results}
+    shared = {"method": protocol.method.value, "method_version": METHOD_VERSION, "simulated": record.simulated}
+    return as_json({**shared, **by_method[protocol.method](Sheet(record))})
