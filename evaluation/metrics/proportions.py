@@ -2,8 +2,9 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import gammaincinv
 
-from evaluation.metrics.estimate import Estimate, Z
+from evaluation.metrics.estimate import LEVEL, Estimate, Z
 
 Floats = NDArray[np.float64]
 Limits = tuple[Floats, Floats]
@@ -11,6 +12,8 @@ Limits = tuple[Floats, Floats]
 # Ratios are sought between e^-40 and e^40, and halving that range 52 times leaves 14 digits.
 _LOG_RANGE = 40.0
 _HALVINGS = 52
+# Three cases, with room for counts that are fractional.
+_FEW = 3.5
 
 
 def wilson_limits(hits: ArrayLike, n: ArrayLike, z: float = Z) -> Limits:
@@ -26,6 +29,21 @@ def wilson(hits: float, n: int, *, if_empty: str = "there are no cases") -> Esti
         return Estimate.undefined(if_empty, 0)
     low, high = wilson_limits(hits, n)
     return Estimate(float(hits / n), float(low), float(high), int(n), "Wilson")
+
+
+def modified_wilson(hits: float, n: float, *, if_empty: str = "there are no cases") -> Estimate:
+    """Wilson's interval, but with Poisson's outer limit within three cases of none or all, where Wilson's falls short.
+
+    Brown, Cai and DasGupta (2001).
+    """
+    if n == 0:
+        return Estimate.undefined(if_empty, 0)
+    low, high = (float(limit) for limit in wilson_limits(hits, n))
+    if 0 < hits < _FEW:
+        low = min(low, float(gammaincinv(hits, 1 - LEVEL)) / n)
+    if 0 < n - hits < _FEW:
+        high = max(high, 1 - float(gammaincinv(n - hits, 1 - LEVEL)) / n)
+    return Estimate(float(hits / n), low, high, round(n), "modified Wilson")
 
 
 def koopman_limits(hits_a: ArrayLike, n_a: ArrayLike, hits_b: ArrayLike, n_b: ArrayLike, z: float = Z) -> Limits:

@@ -1,0 +1,39 @@
+"""What the files with one row for each case share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blindpanel.errors import BadInput
+from blindpanel.tables import Table, find_column, name_lines
+from blindpanel.tables.table import columns_named
+
+CASE_NAMES = ("case", "case id", "id", "code")
+OUTCOME_NAMES = ("outcome", "truth", "actual", "label", "class")
+
+
+def case_labels(table: Table, given: str | None) -> str | None:
+    """The column of labels, if there is one. A case that came twice would count as two people, so it is refused."""
+    usual = [name for name in CASE_NAMES if columns_named(table, [name])][:1]
+    column = find_column(table, given, option="case_column", names=usual, required=False)
+    first_lines: dict[str, int] = {}
+    for label, line in zip(table.column(column) if column else (), table.lines, strict=False):
+        if label and first_lines.setdefault(label, line) != line:
+            lines = name_lines([first_lines[label], line])
+            raise BadInput(f"The same case is in {lines}. Keep one row for each case.")
+    return column
+
+
+def outcome_column_of(table: Table, given: str | None) -> str:
+    usual = OUTCOME_NAMES[:1] if columns_named(table, OUTCOME_NAMES[:1]) else OUTCOME_NAMES
+    return find_column(table, given, option="outcome_column", names=usual)
+
+
+def complete_rows(table: Table, columns: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
+    """The rows with a value in each of these columns. Results count the others as `left_out`."""
+    complete = ~np.isnan(np.column_stack(list(columns.values()))).any(axis=1)
+    if not complete.any():
+        names = " and ".join(f"“{table.label(name)}”" for name in columns)
+        raise BadInput(f"No row has a value in {names}. Fill them in, or name other columns.")
+    return complete

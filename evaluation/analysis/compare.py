@@ -1,0 +1,30 @@
+"""`analyze compare`: a file of two tools' scores and known outcomes."""
+
+from blindpanel.errors import BadInput
+from blindpanel.tables import Table, find_column, flags, numbers
+from evaluation.analysis.case_rows import case_labels, complete_rows, outcome_column_of
+from evaluation.metrics.auc import Interval
+from evaluation.metrics.compare import compare
+from evaluation.metrics.estimate import as_json
+from evaluation.presentation.blocks import Result
+
+
+def analyze(
+    table: Table,
+    *,
+    interval: Interval = "default",
+    case_column: str | None = None,
+    score_a_column: str | None = None,
+    score_b_column: str | None = None,
+    outcome_column: str | None = None,
+) -> Result:
+    first = find_column(table, score_a_column, option="score_a_column", names=("score_a", "score_1", "tool_a", "a"))
+    second = find_column(table, score_b_column, option="score_b_column", names=("score_b", "score_2", "tool_b", "b"))
+    if first == second:
+        raise BadInput("Both scores come from one column. Name a column for each tool.")
+    outcome = outcome_column_of(table, outcome_column)
+    case_labels(table, case_column)
+    a, b, outcomes = numbers(table, first), numbers(table, second), flags(table, outcome)
+    kept = complete_rows(table, {first: a, second: b, outcome: outcomes})
+    result = compare(a[kept], b[kept], outcomes[kept], interval=interval)
+    return as_json(result) | {"names": [first, second], "left_out": int((~kept).sum())}

@@ -1,0 +1,97 @@
+"""Two tools' scores for the same cases: the difference between their areas under the ROC curve."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+from scipy.special import ndtr
+
+from evaluation.metrics.auc import Area, Group, Interval, auc_of, groups, why_no_delong, why_undefined
+from evaluation.metrics.estimate import Estimate, Z
+from evaluation.metrics.roc import Curve, curve
+
+# The correlation between two areas is shrunk as if this many more cases had shown none.
+_UNCORRELATED_CASES = 2
+# Beyond this many standard errors a p-value is below the smallest number that a float holds.
+_LARGEST_Z = 38.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    positives: int
+    negatives: int
+    auc_a: Estimate
+    auc_b: Estimate
+    # a − b, and its two-sided p.
+    auc_difference: Estimate
+    p: float | None
+    curve_a: Curve | None
+    curve_b: Curve | None
+
+
+def compare(
+    scores_a: ArrayLike, scores_b: ArrayLike, outcomes: ArrayLike, *, interval: Interval = "default"
+) -> Comparison:
+    a, b = groups(scores_a, outcomes), groups(scores_b, outcomes)
+    difference, p = auc_difference(scores_a, scores_b, outcomes, interval=interval)
+    positives, negatives = (len(group.scores) for group in a)
+    return Comparison(
+        positives, negatives, auc_of(*a, interval), auc_of(*b, interval), difference, p, curve(*a), curve(*b)
+    )
+
+
+def auc_difference(
+    scores_a: ArrayLike, scores_b: ArrayLike, outcomes: ArrayLike, *, interval: Interval = "default"
+) -> tuple[Estimate, float | None]:
+    """The difference a − b with its interval, and the two-sided p that agrees with that interval."""
+    positive = np.asarray(outcomes, dtype=bool)
+    n = len(positive)
+    groups_a, groups_b = groups(scores_a, positive), groups(scores_b, positive)
+    if reason := why_undefined(*groups_a):
+        return Estimate.undefined(reason, n), None
+    a, b = Area.of(*groups_a), Area.of(*groups_b)
+    difference = a.value - b.value
+    gaps = _placements(scores_a, positive, *groups_a) - _placements(scores_b, positive, *groups_b)
+    variance = groups_a[0].variance_of_mean(gaps[positive]) + groups_a[1].variance_of_mean(gaps[~positive])
+    if interval == "default":
+        return _mover(a, b, variance, n)
+    if reason := why_no_delong(*groups_a, variance):
+        return Estimate(difference, n=n, reason=reason), None
+    error = math.sqrt(variance)
+    estimate = Estimate(difference, max(difference - Z * error, -1.0), min(difference + Z * error, 1.0), n, "DeLong")
+    return estimate, float(2 * ndtr(-abs(difference) / error))
+
+
+def _placements(scores: ArrayLike, positive: np.ndarray, positives: Group, negatives: Group) -> np.ndarray:
+    """For each case, in the order given, the share of the other group that it beats."""
+    values = np.asarray(scores, dtype=float)
+    return np.where(positive, *(other.share_below(*other.places(values)) for other in (negatives, positives)))
+
+
+def _mover(a: Area, b: Area, variance: float, n: int) -> tuple[Estimate, float]:
+    """Each area's score limits, combined by the method of variance estimates recovery (Zou and Donner, 2008)."""
+    scale = 2 * math.sqrt(a.variance * b.variance)
+    observed = (a.variance + b.variance - variance) / scale if scale > 1e-24 else 0.0
+    cases = min(a.positives, a.negatives) - 1
+    correlation = min(observed, observed * cases / (cases + _UNCORRELATED_CASES))
+
+    def margin(first: Area, second: Area, z: float) -> float:
+        """How far below its estimate first − second may lie."""
+        down, up = first.value - first.score_limits(z)[0], second.score_limits(z)[1] - second.value
+        return math.sqrt(max(down**2 + up**2 - 2 * correlation * down * up, 0))
+
+    def clearance(z: float) -> float:
+        return abs(difference) - (margin(a, b, z) if difference > 0 else margin(b, a, z))
+
+    difference = a.value - b.value
+    low, high = max(difference - margin(a, b, Z), -1.0), min(difference + margin(b, a, Z), 1.0)
+    # p is the level at which the interval just reaches 0.
+    if clearance(0) <= 0:
+        z = 0.0
+    elif clearance(Z) <= 0:
+        z = brentq(clearance, 0, Z)
+    else:
+        z = brentq(clearance, Z, _LARGEST_Z) if clearance(_LARGEST_Z) < 0 else _LARGEST_Z
+    return Estimate(difference, low, high, n, "MOVER on score limits"), float(2 * ndtr(-z))

@@ -1,0 +1,184 @@
+"""Injection testing: do known cases, mixed into a population, stand out on a tool's measures? (Paper, II.B.)"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import mannwhitneyu, rankdata
+
+from evaluation.metrics.auc import auc
+from evaluation.metrics.estimate import ALPHA, Estimate
+from evaluation.metrics.mahalanobis import distances
+from evaluation.metrics.proportions import Floats, modified_wilson
+
+Bound = Literal["vysochanskij-petunin", "chebyshev"]
+Flags = NDArray[np.bool_]
+
+HISTOGRAM_BINS = 30
+# The exact distribution of U takes time in the square of the number of pairs.
+EXACT_PAIRS = 120_000
+NO_SCALE = Estimate.undefined("no variation among the cases that were not injected")
+
+
+@dataclass(frozen=True)
+class Separation:
+    """Whether the injected cases lie above the others."""
+
+    n: int
+    # Mann and Whitney's U of the injected group, its one-sided p, and "exact" or "normal".
+    u: float | None
+    p: float | None
+    p_method: str | None
+    # Holm's adjustment of p for the number of tests in the result.
+    p_holm: float | None
+    auc: Estimate
+    stands_out: bool
+    # Of each injected case, in the order given: 1 is the highest, and ties share their mean rank.
+    ranks: Floats
+
+
+@dataclass(frozen=True)
+class Histogram:
+    edges: Floats
+    others: NDArray[np.intp]
+    injected: NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Measure(Separation):
+    # Of the cases that were not injected.
+    mean: float | None = None
+    sd: float | None = None
+    # Of each injected case.
+    z: Floats | None = None
+    # Over all cases, at the result's critical z and at Chebyshev's.
+    outliers: int | None = None
+    chebyshev_outliers: int | None = None
+    injected_outliers: int | None = None
+    histogram: Histogram | None = None
+    # The share of injected cases that are outliers.
+    detection_rate: Estimate = NO_SCALE
+
+
+@dataclass(frozen=True)
+class Mahalanobis(Separation):
+    max: float | None = None
+    # Of each injected case.
+    distances: Floats | None = None
+    # A singular covariance has fewer dimensions than there are measures.
+    dimensions: int = 0
+    singular: bool = False
+    # Injected cases that differ in a direction in which the others never vary, which no distance can express.
+    beyond_span: int = 0
+
+
+@dataclass(frozen=True)
+class Injection:
+    injected: int
+    others: int
+    significance: float
+    bound: Bound
+    critical_z: float
+    chebyshev_z: float
+    measures: dict[str, Measure]
+    mahalanobis: Mahalanobis
+
+
+def injection(
+    measures: Mapping[str, ArrayLike],
+    injected: ArrayLike,
+    *,
+    significance: float = 0.05,
+    bound: Bound = "vysochanskij-petunin",
+) -> Injection:
+    """NaN marks a missing value: that case is left out of that measure and of the Mahalanobis distance."""
+    marked = np.asarray(injected, dtype=bool)
+    columns = {name: np.asarray(values, dtype=float) for name, values in measures.items()}
+    if significance > 1 / 6:
+        bound = "chebyshev"
+    # The paper's equations 1 and 3.
+    chebyshev_z = math.sqrt(1 / significance)
+    critical_z = chebyshev_z if bound == "chebyshev" else math.sqrt(4 / (9 * significance))
+    results = {name: _measure(values, marked, critical_z, chebyshev_z) for name, values in columns.items()}
+    joint = _mahalanobis(np.column_stack(list(columns.values())), marked)
+    tests: list[Separation] = [*results.values(), joint]
+    family = [test.p for test in tests if test.p is not None]
+    return Injection(
+        injected=int(marked.sum()),
+        others=int((~marked).sum()),
+        significance=significance,
+        bound=bound,
+        critical_z=critical_z,
+        chebyshev_z=chebyshev_z,
+        measures={name: replace(result, **_verdict(result, family)) for name, result in results.items()},
+        mahalanobis=replace(joint, **_verdict(joint, family)),
+    )
+
+
+def _verdict(test: Separation, family: list[float]) -> dict:
+    if test.p is None or test.auc.low is None:
+        return {}
+    holm = min(max((len(family) - place) * p for place, p in enumerate(sorted(family)) if p <= test.p), 1.0)
+    # On a measure that is nearly always 0 the normal p is far too small, so the area's interval must agree.
+    return {"p_holm": holm, "stands_out": holm <= ALPHA and test.auc.low > 0.5}
+
+
+def _separation(values: Floats, injected: Flags, if_undefined: str | None = None) -> Separation:
+    known = ~np.isnan(values)
+    ours, others = values[known & injected], values[known & ~injected]
+    n = int(known.sum())
+    ranks = rankdata(-values, nan_policy="omit")[injected] if n else values[injected]
+    if not len(ours) or not len(others):
+        reason = if_undefined or ("needs cases that were not injected" if len(ours) else "needs an injected case")
+        return Separation(n, None, None, None, None, Estimate.undefined(reason, n), False, ranks)
+    distinct = len(np.unique(values[known]))
+    exact = distinct == n and len(ours) * len(others) <= EXACT_PAIRS
+    test = mannwhitneyu(ours, others, alternative="greater", method="exact" if exact else "asymptotic")
+    p = float(test.pvalue) if distinct > 1 else 1.0
+    area = auc(values[known], injected[known])
+    return Separation(n, float(test.statistic), p, "exact" if exact else "normal", None, area, False, ranks)
+
+
+def _measure(values: Floats, injected: Flags, critical_z: float, chebyshev_z: float) -> Measure:
+    measure = Measure(**vars(_separation(values, injected)))
+    known = ~np.isnan(values)
+    others = values[known & ~injected]
+    if len(others) < 2 or np.ptp(others) == 0:
+        return measure
+    mean, sd = float(others.mean()), float(others.std(ddof=1))
+    z = (values - mean) / sd
+    outlying = np.abs(z) >= critical_z
+    found = int(outlying[injected].sum())
+    edges = np.histogram_bin_edges(z[known], HISTOGRAM_BINS)
+    return replace(
+        measure,
+        mean=mean,
+        sd=sd,
+        z=z[injected],
+        outliers=int(outlying.sum()),
+        chebyshev_outliers=int((np.abs(z) >= chebyshev_z).sum()),
+        injected_outliers=found,
+        histogram=Histogram(edges, *(np.histogram(z[known & group], edges)[0] for group in (~injected, injected))),
+        detection_rate=modified_wilson(found, int((known & injected).sum()), if_empty="needs an injected case"),
+    )
+
+
+def _mahalanobis(values: Floats, injected: Flags) -> Mahalanobis:
+    found = distances(values, ~injected)
+    if found is None:
+        reason = "no variation among the complete cases that were not injected"
+        return Mahalanobis(**vars(_separation(np.full(len(values), np.nan), injected, reason)), singular=True)
+    plain = _separation(found.plain, injected)
+    # Each of the others helped to place the centre, so it lies nearer than a like case that was injected.
+    fair = _separation(found.held_out, injected)
+    return Mahalanobis(
+        **vars(replace(fair, u=plain.u, ranks=plain.ranks)),
+        max=float(np.nanmax(found.plain)),
+        distances=found.plain[injected],
+        dimensions=found.dimensions,
+        singular=found.dimensions < values.shape[1],
+        beyond_span=int(np.isinf(found.held_out[injected]).sum()),
+    )

@@ -1,0 +1,205 @@
+"""Nelson's Risk Profile: the generalised mean of the probability that forecasts gave to what happened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.information import (
+    Information,
+    as_probability,
+    coupled_entropy,
+    coupled_surprisal,
+    information,
+    robust_kappa,
+)
+from evaluation.metrics.means import bounded_mean
+from evaluation.metrics.monotone import mapped
+from evaluation.metrics.proportions import Floats, modified_wilson
+from evaluation.metrics.resampling import DEFAULT_SEED
+
+DECISIVE, NEUTRAL, ROBUST = 1.0, 0.0, robust_kappa(1.0)
+CURVE_KAPPAS = np.arange(-12, 13) / 12
+CALIBRATION_BINS = 10
+# An interval allows for one more surprise, so unlikely that the forecasts expect this many such in the whole sample.
+_UNSEEN_SURPRISES = 0.01
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    # A row for each case and a column for each class, and the column of what happened.
+    probabilities: Floats
+    truth: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, probabilities: ArrayLike, outcomes: ArrayLike) -> "Forecasts":
+        given = by_class(probabilities)
+        if not len(given) or not ((given >= 0) & (given <= 1)).all():
+            raise ValueError("A Risk Profile needs at least one case, and probabilities between 0 and 1.")
+        return cls(given, np.asarray(outcomes).astype(np.intp))
+
+    @cached_property
+    def on_truth(self) -> Floats:
+        return self.probabilities[np.arange(len(self.truth)), self.truth]
+
+    @cached_property
+    def extremes(self) -> Floats:
+        """The most and the least that the truth might plausibly have been given."""
+        unfavoured = np.sort(np.sort(self.probabilities, axis=1)[:, :-1], axis=None)
+        expected = np.cumsum(unfavoured)
+        least = unfavoured[np.searchsorted(expected, min(_UNSEEN_SURPRISES, expected[-1] / 2))]
+        return np.array([self.probabilities.max(), least])
+
+    def surprisal(self, kappa: float) -> Estimate:
+        """The mean coupled surprisal. A zero on the truth makes it infinite for κ ≤ 0: there is no floor."""
+        return bounded_mean(coupled_surprisal(self.on_truth, kappa), *coupled_surprisal(self.extremes, kappa).tolist())
+
+    def generalised_mean(self, kappa: float) -> Estimate:
+        return mapped(self.surprisal(kappa), lambda mean: as_probability(mean, kappa))
+
+    def average_uncertainty(self, kappa: float = 0) -> Estimate:
+        """The generalised mean that the forecasts claim: what they would reach if they were exactly right."""
+        classes = self.probabilities.shape[1]
+        mean = bounded_mean(coupled_entropy(self.probabilities, kappa), 0, float(coupled_surprisal(1 / classes, kappa)))
+        return mapped(mean, lambda surprisal: as_probability(surprisal, kappa))
+
+    def brier(self) -> Estimate:
+        """From 0 to 1 for two classes. For more it is summed over the classes, from 0 to 2."""
+        classes = self.probabilities.shape[1]
+        errors = np.square(self.probabilities - (self.truth[:, None] == np.arange(classes))).sum(axis=1)
+        best, worst = np.square(1 - self.extremes).tolist()
+        return bounded_mean(errors / 2, best, worst) if classes == 2 else bounded_mean(errors, best, 2 * worst)
+
+    @cached_property
+    def right(self) -> Floats:
+        """Whether each case's likeliest class happened. Classes that tie share the credit."""
+        top = self.probabilities.max(axis=1)
+        return (self.on_truth == top) / (self.probabilities == top[:, None]).sum(axis=1)
+
+
+def by_class(probabilities: ArrayLike) -> Floats:
+    """A column for each class, from those or from the probabilities of outcome 1."""
+    given = np.asarray(probabilities, dtype=float)
+    return np.column_stack([1 - given, given]) if given.ndim == 1 else given
+
+
+@dataclass(frozen=True)
+class Point:
+    kappa: float
+    generalised_mean: Estimate
+    average_uncertainty: Estimate
+    # The mean coupled surprisal in Nelson's two normalisations.
+    surprisal_unit_slope: Estimate
+    surprisal_unit_area: Estimate
+
+
+@dataclass(frozen=True)
+class Curve:
+    kappa: Floats
+    value: list[float | None]
+    low: list[float | None]
+    high: list[float | None]
+    claimed: list[float | None]
+
+
+@dataclass(frozen=True)
+class Bin:
+    start: float
+    end: float
+    forecast: float
+    observed: Estimate
+
+
+@dataclass(frozen=True)
+class RiskProfile:
+    n: int
+    classes: int
+    # Cases whose truth was given probability 0.
+    zeros: int
+    decisiveness: float | None
+    decisiveness_interval: Estimate
+    accuracy: float | None
+    accuracy_interval: Estimate
+    robustness: float | None
+    robustness_interval: Estimate
+    brier: float | None
+    brier_interval: Estimate
+    decision_accuracy: Estimate
+    average_uncertainty: Estimate
+    # How often each class occurred, against the mean forecast.
+    information: Information
+    points: list[Point]
+    curve: Curve
+    calibration: list[Bin]
+
+
+def risk_profile(
+    probabilities: ArrayLike, outcomes: ArrayLike, *, kappas: Sequence[float] = (), seed: bytes = DEFAULT_SEED
+) -> RiskProfile:
+    """From the probability of outcome 1 with outcomes of 0 and 1, or from a column per class with column numbers.
+
+    `kappas`, each above −1, are reported in `points` beside the three named ones.
+    """
+    forecasts = Forecasts.of(probabilities, outcomes)
+    n, classes = forecasts.probabilities.shape
+    points = {kappa: _point(forecasts, kappa) for kappa in sorted({DECISIVE, NEUTRAL, ROBUST, *kappas}, reverse=True)}
+    decisiveness, accuracy, robustness = (points[kappa].generalised_mean for kappa in (DECISIVE, NEUTRAL, ROBUST))
+    brier = forecasts.brier()
+    occurred = np.bincount(forecasts.truth, minlength=classes)
+    return RiskProfile(
+        n=n,
+        classes=classes,
+        zeros=int((forecasts.on_truth == 0).sum()),
+        decisiveness=decisiveness.value,
+        decisiveness_interval=decisiveness,
+        accuracy=accuracy.value,
+        accuracy_interval=accuracy,
+        robustness=robustness.value,
+        robustness_interval=robustness,
+        brier=brier.value,
+        brier_interval=brier,
+        decision_accuracy=modified_wilson(float(forecasts.right.sum()), n),
+        average_uncertainty=points[NEUTRAL].average_uncertainty,
+        information=information(occurred, forecasts.probabilities.mean(axis=0), seed=seed),
+        points=list(points.values()),
+        curve=_curve(forecasts),
+        calibration=_calibration(forecasts),
+    )
+
+
+def summary(probabilities: ArrayLike, outcomes: ArrayLike) -> dict[str, Estimate]:
+    """The three named means alone, for setting several forecasts side by side."""
+    forecasts = Forecasts.of(probabilities, outcomes)
+    named = {"decisiveness": DECISIVE, "accuracy": NEUTRAL, "robustness": ROBUST}
+    return {name: forecasts.generalised_mean(kappa) for name, kappa in named.items()}
+
+
+def _point(forecasts: Forecasts, kappa: float) -> Point:
+    surprisal = forecasts.surprisal(kappa)
+    unit_area = mapped(surprisal, lambda mean: mean * (1 + kappa))
+    return Point(kappa, forecasts.generalised_mean(kappa), forecasts.average_uncertainty(kappa), surprisal, unit_area)
+
+
+def _curve(forecasts: Forecasts) -> Curve:
+    means = [forecasts.generalised_mean(kappa) for kappa in CURVE_KAPPAS]
+    claimed = [forecasts.average_uncertainty(kappa).value for kappa in CURVE_KAPPAS]
+    return Curve(CURVE_KAPPAS, [m.value for m in means], [m.low for m in means], [m.high for m in means], claimed)
+
+
+def _calibration(forecasts: Forecasts) -> list[Bin]:
+    """For two classes, of the second; for more, of each case's likeliest class."""
+    if forecasts.probabilities.shape[1] == 2:
+        given, happened = forecasts.probabilities[:, 1], forecasts.truth.astype(float)
+    else:
+        given, happened = forecasts.probabilities.max(axis=1), forecasts.right
+    edges = np.arange(CALIBRATION_BINS + 1) / CALIBRATION_BINS
+    places = np.digitize(given, edges[1:-1])
+    bins = []
+    for place in np.unique(places):
+        inside = places == place
+        observed = modified_wilson(float(happened[inside].sum()), int(inside.sum()))
+        bins.append(Bin(float(edges[place]), float(edges[place + 1]), float(given[inside].mean()), observed))
+    return bins

@@ -1,0 +1,100 @@
+"""A tool's scores against known outcomes: the ROC and precision–recall curves (paper, II.C and Figure 4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaluation.metrics.auc import Group, Interval, auc_of, groups, why_undefined
+from evaluation.metrics.decision import Decision, decision, precision
+from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.proportions import Floats
+
+CURVE_POINTS = 300
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One point for each threshold, from the highest down. The hit rate is also the recall."""
+
+    threshold: Floats
+    false_alarm_rate: Floats
+    hit_rate: Floats
+    precision: Floats
+
+
+@dataclass(frozen=True)
+class Roc:
+    positives: int
+    negatives: int
+    weighted: bool
+    # The share of positives, which is the precision of a tool that guesses.
+    base_rate: float | None
+    auc: Estimate
+    average_precision: Estimate
+    curve: Curve | None
+
+
+@dataclass(frozen=True)
+class RocAtThreshold(Decision, Roc):
+    pass
+
+
+def roc(
+    scores: ArrayLike,
+    outcomes: ArrayLike,
+    weights: ArrayLike | None = None,
+    *,
+    threshold: float | None = None,
+    interval: Interval = "default",
+) -> Roc:
+    """With a threshold the result is a `RocAtThreshold`, which has the fields of a `Decision` too."""
+    positives, negatives = groups(scores, outcomes, weights)
+    total = positives.total + negatives.total
+    result = Roc(
+        positives=len(positives.scores),
+        negatives=len(negatives.scores),
+        weighted=any(bool((group.weights != 1).any()) for group in (positives, negatives)),
+        base_rate=positives.total / total if total else None,
+        auc=auc_of(positives, negatives, interval),
+        average_precision=average_precision(positives, negatives),
+        curve=curve(positives, negatives),
+    )
+    if threshold is None:
+        return result
+    return RocAtThreshold(**vars(result), **vars(decision(positives, negatives, threshold, interval)))
+
+
+def average_precision(positives: Group, negatives: Group) -> Estimate:
+    """The mean, over the positives, of the precision at each one's score: no interpolation."""
+    n = len(positives.scores)
+    if reason := why_undefined(positives, negatives):
+        return Estimate.undefined(reason, n)
+    hits, alarms = positives.weight_from(positives.scores), negatives.weight_from(positives.scores)
+    value = min(positives.mean(hits / (hits + alarms)), 1.0)
+    # Each positive counts towards its own precision, which flatters a small sample, so the lower limit leaves it out.
+    others = np.maximum(hits - positives.weights, 0)
+    modest = positives.mean(
+        np.divide(others, others + alarms, out=np.zeros(n), where=others > 1e-9 * positives.weights)
+    )
+    # A mean of shares varies about as much as a proportion of as many cases (Boyd, Eng and Page, 2013).
+    lower, upper = (
+        precision(share * positives.total, (1 - share) * positives.total, positives, negatives)
+        for share in (min(modest, value), value)
+    )
+    return Estimate(value, lower.low, upper.high, n, "Wilson, leaving each positive out")
+
+
+def curve(positives: Group, negatives: Group) -> Curve | None:
+    if why_undefined(positives, negatives):
+        return None
+    thresholds = np.union1d(positives.scores, negatives.scores)[::-1]
+    hits, alarms = positives.weight_from(thresholds), negatives.weight_from(thresholds)
+    hit_rate, false_alarm_rate = hits / hits[-1], alarms / alarms[-1]
+    kept = np.arange(len(thresholds))
+    if len(kept) > CURVE_POINTS:
+        # Even steps along each axis, keeping the point before each step too, so that corners stay sharp.
+        steps = np.linspace(0, 1, CURVE_POINTS // 4)
+        after = np.concatenate([np.searchsorted(rate, steps) for rate in (hit_rate, false_alarm_rate)])
+        kept = np.union1d(after, np.maximum(after - 1, 0))
+    return Curve(thresholds[kept], false_alarm_rate[kept], hit_rate[kept], (hits / (hits + alarms))[kept])

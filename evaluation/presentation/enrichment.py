@@ -1,0 +1,213 @@
+"""The Enrichment Ratio in words, with the paper's Tables I and II."""
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+from evaluation.metrics.estimate import ALPHA
+from evaluation.presentation.blocks import Chart, Figure, Grid, Result, Section
+from evaluation.presentation.charts import COLOURS, MARKERS
+from evaluation.presentation.numbers import (
+    Writer,
+    coefficient,
+    decimal,
+    figure,
+    in_cell,
+    p_value,
+    percent,
+    rough,
+    whole,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PUBLISHED_RATIOS = (1, 2, 5, 10)
+NOT_SHOWN = "It is not shown to be better than chance."
+LOWER_LIMIT = "No control was of interest, so only the lower 95% limit can be given."
+
+
+def sections(result: Result) -> list[Section]:
+    return [ratio_section(result), rates_section(result), savings_section(result)]
+
+
+def headline(result: Result) -> str:
+    """The result for a director. It needs only `enrichment_ratio`, `recall` and `fisher_p`."""
+    ratio, recall = result["enrichment_ratio"], result["recall"]
+    if ratio["value"] is None:
+        return f"The tool's list cannot be compared with the rest: {ratio['reason']}. {NOT_SHOWN}"
+    value, low, high = (float(ratio[key]) for key in ("value", "low", "high"))
+    caution = [] if result["fisher_p"] <= ALPHA else [NOT_SHOWN]
+    if math.isinf(value):
+        richness = f"{rough(low)} times richer than" if low > 1 else f"{rough(low)} times as rich as"
+        opening = f"The tool's list is at least {richness} the rest: no control was judged of interest."
+        return " ".join([opening, *caution, f"It holds at least {_share(recall['low'])} of the people of interest."])
+    if value == 0:
+        opening = (
+            f"Nobody on the tool's list was judged of interest: it is at most {rough(high)} times as rich as the rest."
+        )
+        return " ".join([opening, *caution, f"It holds at most {_share(recall['high'])} of the people of interest."])
+    if rough(value) == "1":
+        richness = "about as rich as the rest"
+    elif value > 1:
+        richness = f"{rough(value)} times richer than the rest"
+    else:
+        richness = f"poorer than the rest: {rough(value)} times as rich"
+    unit = " times" if rough(value) == "1" else ""
+    opening = f"The tool's list is {richness}, between {rough(low)} and {rough(high)}{unit}."
+    return " ".join([opening, *caution, f"It holds about {_share(recall['value'])} of the people of interest."])
+
+
+def _share(share: float) -> str:
+    """Whole per cent, where that does not round to none or all."""
+    return f"{share:.0%}" if 0.01 <= share <= 0.99 else percent(share)
+
+
+def _bounded(name: str, estimate: Result, reading: str, result: Result, write: Writer = decimal) -> Figure:
+    """With no control of interest the value itself is an extreme that nobody should quote, so its lower limit leads."""
+    shown = figure(name, estimate, reading, write)
+    if result["enrichment_ratio"]["value"] != "inf":
+        return shown
+    return Figure(name, f"at least {write(estimate['low'])}", "", shown.sample, f"{reading} {LOWER_LIMIT}")
+
+
+def ratio_section(result: Result) -> Section:
+    counts = result["counts"]
+    verdict = "is" if result["fisher_p"] <= ALPHA else "is not shown to be"
+    figures = [
+        _bounded(
+            "Enrichment Ratio",
+            result["enrichment_ratio"],
+            "How many times more often a flagged person is of interest than a control. Chance is 1.",
+            result,
+        ),
+        Figure(
+            "Fisher's p",
+            p_value(result["fisher_p"]),
+            sample=f"{counts['flagged'] + counts['controls']:,} cases",
+            reading=f"How often a useless tool would do this well. The tool {verdict} better than chance, "
+            f"which takes {ALPHA} or less.",
+        ),
+        figure("Precision", result["precision"], "The share of the list that is of interest.", percent),
+        figure("Controls' rate", result["control_rate"], "The share of the rest that is of interest.", percent),
+        _bounded(
+            "Recall", result["recall"], "The share of all people of interest that is on the list.", result, percent
+        ),
+        _bounded(
+            "Population lift",
+            result["population_lift"],
+            "How many times richer the list is than people picked at random from everyone.",
+            result,
+        ),
+        figure(
+            "Support",
+            result["support_interval"],
+            "The share of the rated cases that is both flagged and of interest.",
+            coefficient,
+            "flagged cases",
+        ),
+        _bounded("Lift", result["lift_interval"], "How many times richer the list is than all rated cases.", result),
+    ]
+    return Section("Enrichment", headline(result), figures, [table_one(counts)], _charts(result))
+
+
+def table_one(counts: Result) -> Grid:
+    flagged = (counts["flagged_hits"], counts["flagged"])
+    controls = (counts["control_hits"], counts["controls"])
+    both = (flagged[0] + controls[0], flagged[1] + controls[1])
+    rows = [
+        [name, whole(hits), whole(judged - hits), whole(judged)]
+        for name, (hits, judged) in {"Flagged": flagged, "Controls": controls, "Total": both}.items()
+    ]
+    unjudged = f"The other {counts['population'] - both[1]:,} of the {counts['population']:,} people have no verdict."
+    return Grid("The panel's verdicts (the paper's Table I)", ["Arm", "Of interest", "Not", "Judged"], rows, unjudged)
+
+
+def rates_section(result: Result) -> Section:
+    def cell(rate: Result) -> str:
+        return (
+            f"at least {percent(rate['low'])}"
+            if result["enrichment_ratio"]["value"] == "inf"
+            else in_cell(rate, percent)
+        )
+
+    rows = [
+        [name, cell(result[key]["hit_rate"]), in_cell(result[key]["false_alarm_rate"], percent)]
+        for key, name in {"organisation": "In the organisation", "panel": "Among the panel's cases"}.items()
+    ]
+    reading = (
+        "The hit rate is the share of people of interest who are flagged; the false-alarm rate, the share of the "
+        "others who are. The panel saw only a sample of the unflagged, so its rates are far higher than the "
+        "organisation's, for which each control stands for many people."
+    )
+    missed = figure(
+        "People of interest who are not flagged",
+        result["missed"],
+        "The controls' rate, applied to everyone who is not on the list.",
+        whole,
+        "controls",
+    )
+    grid = Grid("Rates, with 95% intervals", ["Where", "Hit rate", "False-alarm rate"], rows, reading)
+    return Section("Hits and false alarms", figures=[missed], grids=[grid])
+
+
+def savings_section(result: Result) -> Section:
+    staff, cost = result["savings"]["staff"], result["savings"]["cost"]
+    rows = [
+        _savings_row("This tool, by its Enrichment Ratio", result["enrichment_ratio"], result["savings"], result),
+        _savings_row("This tool, by population lift", result["population_lift"], result["population_savings"], result),
+        *(
+            ["For comparison", decimal(times), decimal(staff / times), whole((staff - staff / times) * cost)]
+            for times in PUBLISHED_RATIOS
+        ),
+    ]
+    reading = (
+        "The paper uses the Enrichment Ratio. Unaided review draws from everyone, not only from the unflagged, "
+        "so population lift is the fairer guide. A negative saving is a cost."
+    )
+    lead = (
+        f"The staff who would find as many people with the tool as {decimal(staff)} do without it, "
+        f"at {whole(cost)} each."
+    )
+    header = ["Basis", "Times as many finds", "Staff needed", "Saving"]
+    return Section(
+        "Savings", lead, grids=[Grid("Savings, with 95% intervals (the paper's Table II)", header, rows, reading)]
+    )
+
+
+def _savings_row(name: str, times: Result, savings: Result, result: Result) -> list[str]:
+    needed, money = savings["staff_needed"], savings["money"]
+    if times["value"] is None:
+        return [name, in_cell(times), "undefined", "undefined"]
+    if result["enrichment_ratio"]["value"] == "inf":
+        limits = ("at least", times["low"]), ("at most", needed["high"]), ("at least", money["low"])
+    elif times["value"] == 0:
+        limits = ("at most", times["high"]), ("at least", needed["low"]), ("at most", money["high"])
+    else:
+        return [name, in_cell(times), in_cell(needed), in_cell(money, whole)]
+    writers = (decimal, decimal, whole)
+    return [name, *(f"{side} {write(limit)}" for (side, limit), write in zip(limits, writers, strict=True))]
+
+
+def _charts(result: Result) -> list[Chart]:
+    arms = {"Flagged": result["precision"], "Controls": result["control_rate"]}
+    if any(rate["value"] is None for rate in arms.values()):
+        return []
+    shares = "; ".join(f"{name.lower()}, {in_cell(rate, percent)}" for name, rate in arms.items())
+    alt = f"The share judged of interest in each arm, with its 95% interval: {shares}."
+    return [Chart("enrichment", "People of interest in each arm", alt, partial(_draw_arms, arms))]
+
+
+def _draw_arms(arms: dict[str, Result], axes: "Axes") -> None:
+    for place, rate in enumerate(arms.values()):
+        axes.plot(
+            [rate["low"], rate["high"]], [place] * 2, color=COLOURS[place], marker="|", markersize=14, clip_on=False
+        )
+        axes.plot(rate["value"], place, MARKERS[place], color=COLOURS[place], markersize=10, clip_on=False)
+        axes.annotate(
+            in_cell(rate, percent), (min(rate["low"], 0.68), place), xytext=(4, 14), textcoords="offset points"
+        )
+    axes.set_yticks(range(len(arms)), [f"{name}\n({rate['n']:,} judged)" for name, rate in arms.items()])
+    axes.set(xlim=(0, 1), ylim=(len(arms) - 0.4, -0.6), xlabel="Judged of interest, with 95% interval")
+    axes.grid(axis="y", visible=False)
+    axes.xaxis.set_major_formatter("{x:.0%}")

@@ -1,0 +1,145 @@
+"""A tool against known outcomes, in words, with its ROC and precision–recall curves."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from evaluation.presentation.blocks import Chart, Figure, Grid, Result, Section
+from evaluation.presentation.charts import COLOURS, DASHES, GREY
+from evaluation.presentation.numbers import coefficient, decimal, figure, in_cell, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def sections(result: Result) -> list[Section]:
+    lead = sample(result) + (" Cases count by their weights." if result["weighted"] else "")
+    figures = [
+        auc_figure("Area under the ROC curve (AUC)", result["auc"]),
+        figure(
+            "Average precision",
+            result["average_precision"],
+            "Going down the ranking, the share of positives so far, averaged over the positives. "
+            f"A tool that guesses gets about {coefficient(result['base_rate'])}.",
+            coefficient,
+            "positives",
+        ),
+    ]
+    charts = [_roc_chart(result), _precision_chart(result)] if result["curve"] else []
+    ranking = Section("Ranking of known outcomes", lead, figures, charts=charts)
+    return [ranking, decision_section(result)] if "confusion" in result else [ranking]
+
+
+def left_out(result: Result) -> str:
+    rows = result.get("left_out", 0)
+    return f" Rows left out because a value is missing: {rows:,}." if rows else ""
+
+
+def sample(result: Result) -> str:
+    counts = f"{result['positives']:,} positive, {result['negatives']:,} negative"
+    return f"Cases with a known outcome: {counts}.{left_out(result)}"
+
+
+def auc_figure(name: str, auc: Result) -> Figure:
+    verdict = ""
+    if auc["low"] is not None:
+        verdict = " It is not shown to be better than chance."
+        if auc["low"] > 0.5:
+            verdict = " It is better than chance."
+        elif auc["high"] < 0.5:
+            verdict = " It is worse than chance: the tool ranks backwards."
+    reading = f"How often a positive case outscores a negative one: 0.5 is chance and 1 is perfect.{verdict}"
+    return figure(name, auc, reading, coefficient)
+
+
+def decision_section(result: Result) -> Section:
+    """From the fields of a `Decision`."""
+    cells = {name: decimal(count) for name, count in result["confusion"].items()}
+    matrix = Grid(
+        "Confusion matrix",
+        ["The tool says", "Truly positive", "Truly negative"],
+        [
+            ["Positive", f"{cells['tp']} (hits)", f"{cells['fp']} (false alarms)"],
+            ["Negative", f"{cells['fn']} (misses)", f"{cells['tn']} (true negatives)"],
+        ],
+    )
+    note = " A rate is 0 or 1, so half a case was added to each cell (log-linear correction)." * result["corrected"]
+    figures = [
+        figure("Hit rate", result["hit_rate"], "The share of positives that the tool catches.", percent, "positives"),
+        figure(
+            "False-alarm rate",
+            result["false_alarm_rate"],
+            "The share of negatives that the tool calls positive.",
+            percent,
+            "negatives",
+        ),
+        figure("Precision", result["precision"], "The share of the tool's alarms that are right.", percent, "alarms"),
+        figure(
+            "Sensitivity (d′)",
+            result["d_prime_interval"],
+            f"How far apart the tool puts positives and negatives, in standard deviations. Chance is 0.{note}",
+        ),
+        figure(
+            "Criterion",
+            result["criterion_interval"],
+            f"Above 0 the threshold leans towards missing positives; below 0, towards false alarms.{note}",
+        ),
+    ]
+    lead = f"A case is called positive at a score of {result['threshold']:.12g} or more."
+    return Section("At the threshold", lead, figures, [matrix])
+
+
+def describe_curve(curve: Result) -> str:
+    half = next(place for place, rate in enumerate(curve["hit_rate"]) if rate >= 0.5)
+    hits, alarms = percent(curve["hit_rate"][half]), percent(curve["false_alarm_rate"][half])
+    return f"catches {hits} of the positives at a false-alarm rate of {alarms}"
+
+
+def draw_roc(curves: Mapping[str, Result], axes: "Axes") -> None:
+    """Each curve under its name."""
+    for place, (name, curve) in enumerate(curves.items()):
+        points = [0, *curve["false_alarm_rate"]], [0, *curve["hit_rate"]]
+        # Matplotlib hides a label that begins with an underscore.
+        axes.plot(*points, label=name.lstrip("_"), color=COLOURS[place % len(COLOURS)], ls=DASHES[place % len(DASHES)])
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1.2, label="Chance")
+    share_axes(axes, "False-alarm rate", "Hit rate")
+    axes.legend(loc="lower right")
+
+
+def share_axes(axes: "Axes", across: str, up: str) -> None:
+    axes.set(xlim=(-0.015, 1.015), ylim=(-0.02, 1.02), xlabel=across, ylabel=up)
+    axes.xaxis.set_major_formatter("{x:.0%}")
+    axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def _roc_chart(result: Result) -> Chart:
+    def draw(axes: "Axes") -> None:
+        draw_roc({f"AUC {coefficient(result['auc']['value'])}": result["curve"]}, axes)
+        if "confusion" in result:
+            point = result["false_alarm_rate"]["value"], result["hit_rate"]["value"]
+            axes.plot(*point, "D", color=COLOURS[1], markersize=8, label=f"Threshold {result['threshold']:.12g}")
+            axes.legend(loc="lower right")
+
+    alt = (
+        f"Hit rate against false-alarm rate as the threshold falls. The tool {describe_curve(result['curve'])}. "
+        f"The area under the curve is {in_cell(result['auc'], coefficient)}; the diagonal, which is chance, has 0.5."
+    )
+    return Chart("roc", "ROC curve", alt, draw)
+
+
+def _precision_chart(result: Result) -> Chart:
+    curve = result["curve"]
+    points = list(zip(curve["hit_rate"], curve["precision"], strict=True))
+    marks = dict.fromkeys(next(point for point in points if point[0] >= recall) for recall in (0.25, 0.5, 0.75))
+    along = "; ".join(f"{percent(precision)} at a recall of {percent(recall)}" for recall, precision in marks)
+    alt = f"Precision as the threshold falls: {along}. A tool that guesses has {percent(result['base_rate'])}."
+    return Chart("precision-recall", "Precision and recall", alt, partial(_draw_precision, result))
+
+
+def _draw_precision(result: Result, axes: "Axes") -> None:
+    recall, precision = result["curve"]["hit_rate"], result["curve"]["precision"]
+    label = f"Average precision {coefficient(result['average_precision']['value'])}"
+    axes.step([0, *recall], [precision[0], *precision], where="pre", color=COLOURS[0], label=label)
+    axes.axhline(result["base_rate"], color=GREY, linestyle=":", linewidth=1.2, label="Chance")
+    share_axes(axes, "Recall (hit rate)", "Precision")
+    axes.legend(loc="best")
