@@ -4,10 +4,12 @@ import re
 
 from deidentify.redaction.words import (
     ADDRESSING,
+    CATEGORIES,
     DETERMINERS,
     FIRST_OF_ALL_NAMES,
     FUNCTION_WORDS,
     MONTHS,
+    PARTICLES,
     PERSON_NOUNS,
     PERSON_VERBS,
     PREPOSITIONS,
@@ -16,6 +18,8 @@ from deidentify.redaction.words import (
     WEEKDAYS,
 )
 
+_NAMED_COLUMNS = PERSON_NOUNS | {"name", "surname", "to", "from", "by"}
+_TECHNICAL_AFTER = re.compile(r"[_\\]|\d*\.[A-Za-z]{2,4}\b")
 _WORD_BEFORE = re.compile(r"([a-z]+)[.:]? $")
 _WORD_AFTER = re.compile(r" ([a-z]+)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;|\n]|\s-)[\s\"'(*-]*$")
@@ -42,9 +46,10 @@ def stands_for_person(text: str, start: int, end: int, *, is_subject: bool, fiel
     if previous in TITLES and (capital or word not in FUNCTION_WORDS):
         return True
     if not before.strip() and not after.strip():
-        named_column = bool(set(field.split()) & {"name", "to", "from", "by", *PERSON_NOUNS})
-        return named_column or (word in FIRST_OF_ALL_NAMES and word not in MONTHS) or (is_subject and capital)
-    if word in FUNCTION_WORDS:
+        # The whole cell: its column says what it holds.
+        column = set(field.split())
+        return bool(column & _NAMED_COLUMNS) or (not column & CATEGORIES and (capital or word in FIRST_OF_ALL_NAMES))
+    if word in FUNCTION_WORDS and word not in PARTICLES:
         return written.istitle() and not opens_sentence and (acts or owns or previous in ADDRESSING)
     if word in WEEKDAYS:
         return previous in ADDRESSING and acts
@@ -54,14 +59,21 @@ def stands_for_person(text: str, start: int, end: int, *, is_subject: bool, fiel
     if capital and not opens_sentence:
         return True
     if capital:
-        return acts or owns or (likely and following not in VERB_FOLLOWERS) or following in ("and", "from")
-    if before.endswith(("\\", "/", "@", "_", "=")) or re.match(r"_|\.[a-z]{2,4}\b", after):
+        leads = following.endswith(("ed", "ly")) or following in ("and", "from", "will", "may", "then", "also")
+        ends = not following and not re.match(r"[:-]| \S", after)
+        return acts or owns or ends or ((likely or leads) and following not in VERB_FOLLOWERS)
+    if is_technical(text, start, end):
         return likely
     ends_phrase = not following or following in PREPOSITIONS or following in ("and", "that", "yesterday", "today")
     addressed = previous in ADDRESSING or (likely and (previous in PREPOSITIONS or previous in PERSON_NOUNS))
     if likely:
-        return owns or (acts and (word, following) != ("may", "left")) or (addressed and ends_phrase)
+        return owns or acts or (addressed and ends_phrase)
     return (owns or acts) and (opens_sentence or addressed) and following in ("", "said", "told", "asked", "wrote")
+
+
+def is_technical(text: str, start: int, end: int) -> bool:
+    """Whether the word is part of a path, address or file name."""
+    return text.endswith(("\\", "/", "@", "_", "="), 0, start) or bool(_TECHNICAL_AFTER.match(text, end))
 
 
 def _is_shouted(text: str, start: int, end: int) -> bool:

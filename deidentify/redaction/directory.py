@@ -101,6 +101,10 @@ class Directory:
                 key = handle_key(mailbox)
                 if key and key not in NOT_NAMES:
                     _add(self._handles, key, person)
+                # ada.okoro@ may hold a name that the name columns lack.
+                for part in key.split(".") if "." in key else ():
+                    if len(part) > 2 and part not in NOT_NAMES and not (self._roster.names and part in self._names):
+                        _add(self._names, part, person)
 
 
 def _add(index: dict[str, int | list[int]], key: str, person: int) -> None:

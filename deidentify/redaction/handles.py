@@ -17,6 +17,7 @@ _CUE = re.compile(
     rf"(?:(?<![a-z])(?:{_PERSON})s?(?:[ _.-]{{0,2}}(?:id|no|nr|number)s?)?|(?:^|\b(?:his|her|their|with|by) |[(?&])id)"
     r"[ _.:#=/\\\"'(-]{0,4}(?:\d+(?:, | and | & ))*$"
 )
+_PERSON_COLUMN = re.compile(rf"^id$|\b(?!login$)(?:{_PERSON}|by)(?: ?(?:id|no|nr|number))?$")
 _LOOSE_CUE = re.compile(r"(?:\bid[ :#=]{0,3}|[a-z]\\)$")
 _PART_OF_FIGURE_BEFORE = re.compile(r"(?:\d[.:]|(?<!\d)\d{1,3},|\$ ?|\b(?:usd|eur|gbp|port|version) ?)$")
 _PART_OF_FIGURE_AFTER = re.compile(r"[.:]\d|,\d{3}(?!\d)| ?%")
@@ -74,7 +75,12 @@ def _as_numeric_id(
         return None
     before, after = text[max(0, start - 60) : start].lower(), text[end : end + 30].lower()
     next_word = match[1] if (match := _NEXT_WORD.match(after)) else ""
-    if _PART_OF_FIGURE_BEFORE.search(before) or _PART_OF_FIGURE_AFTER.match(after) or next_word in UNITS:
+    cued = bool(_CUE.search(before)) and next_word not in MONTHS
+    padded = digits[0] == "0" and len(digits) > 2 and not _CLOCK.search(before + digits)
+    if _PART_OF_FIGURE_BEFORE.search(before) or _PART_OF_FIGURE_AFTER.match(after):
+        return None
+    # In "employee 0123 files a claim", the unit is a verb.
+    if next_word in UNITS and not (cued and (padded or len(digits) >= 4)):
         return None
     if any(date.start() <= start < date.end() for date in _DATE.finditer(text, max(0, start - 10), end + 10)):
         return None
@@ -82,7 +88,7 @@ def _as_numeric_id(
     alone = not before.strip() and not after.strip()
     if alone and words & MEASURES and not words & {"id", "ids"}:
         return Find(start, end, people=people) if subject in exact and len(digits) >= _LONG else None
-    if (_CUE.search(before) and next_word not in MONTHS) or (alone and (words & PERSON_NOUNS or words == {"id"})):
+    if cued or (alone and _PERSON_COLUMN.search(field)):
         return Find(start, end, people=people, unmistakable=True)
     if not exact:
         return None
@@ -90,7 +96,6 @@ def _as_numeric_id(
         return Find(start, end, people=people, unmistakable=digits[0] == "0")
     if before[-1:].isalnum() or after[:1].isalnum():
         return None
-    padded = digits[0] == "0" and len(digits) > 2 and not _CLOCK.search(before + digits)
     is_year = len(digits) == 4 and digits[:2] in ("19", "20")
     acts = next_word in PERSON_VERBS and not is_year and re.search(r"(?:^|[.;:] |that )$", before)
     own = subject in exact and len(digits) > 2 and re.search(r"[(\\/_#]$", before)

@@ -30,7 +30,7 @@ class _Cast:
         return f"[e-mail of {role}]" if find.kind == "e-mail" else f"[{role}]"
 
     def _role(self, people: People) -> str:
-        known = next((i for i, colleague in enumerate(self._colleagues) if not colleague.isdisjoint(people)), None)
+        known = next((i for i, other in enumerate(self._colleagues) if other <= people or people <= other), None)
         if self.subject in people:
             # A name that both bear must not put a colleague's act down to the subject.
             return "subject" if known is None else f"subject or colleague {known + 1}"
@@ -56,7 +56,7 @@ class Redactor:
         cells = [{field: self._redact(text, cast, field) for field, text in row.items()} for row in rows]
         headings: dict[str, str] = {}
         for field in dict.fromkeys(field for row in rows for field in row):
-            heading = redacted = self._redact(field, cast, "")
+            heading = redacted = self._redact(field, cast, "heading")
             copies = 1
             while heading in headings.values():
                 copies += 1

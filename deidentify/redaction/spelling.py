@@ -1,38 +1,50 @@
 """Finds names inside a run of letters: glued, inflected or misspelt."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from deidentify.redaction.directory import NOBODY, Directory, People
-from deidentify.redaction.words import FILE_WORDS, ORDINARY
+from deidentify.redaction.words import FILE_WORDS, FIRST_OF_ALL_NAMES, ORDINARY
 
 _LONGEST_NAME = 24
 _LONGEST_RUN = 64
+_ENGLISH_BEGINNING = re.compile(r"[aeiou]|.[aeiouy]|[bcfgps]l|[bcdfgptw]r|[cgprstw]h|s[ckmnpqtw]|[dt]w|[gk]n|ps")
+_ENDINGS = ("s", "ed", "er", "ly", "y")
 
 
-def glued_name(word: str, directory: Directory) -> tuple[int, int, People, bool] | None:
-    """Where a name stands in `word`, whose it is, and whether it is whole: "adaokoro", "aokoro", "okoronotes"."""
+class Glued(NamedTuple):
+    start: int
+    end: int
+    people: People
+    whole: bool = False
+
+
+def glued_name(word: str, directory: Directory, technical: bool) -> Glued | None:
+    """The name in "adaokoro", "aokoro" or "okoronotes". In a path or file name (`technical`), less proof is needed."""
     if not 4 <= len(word) <= _LONGEST_RUN or word in ORDINARY:
         return None
     if people := _spelt_by_one_person(word, directory):
-        return 0, len(word), people, True
+        return Glued(0, len(word), people, whole=True)
     for start, end in _longest_first(len(word)):
-        part = word[start:end]
+        head, part, tail = word[:start], word[start:end], word[end:]
         if not directory.is_name(part):
             continue
-        head, tail = word[:start], word[end:]
         people = directory.named(part)
-        if part in ORDINARY:
+        distinctive = len(part) >= 4 and (part not in ORDINARY or (part in FIRST_OF_ALL_NAMES and len(part) >= 5))
+        if distinctive and all(not rest or rest in FILE_WORDS for rest in (head, tail)):
+            return Glued(start, end, people)
+        if len(head + tail) <= 2 and not (head and tail):
+            unpronounceable = len(head) == 1 and not _ENGLISH_BEGINNING.match(word)
+            plausible = unpronounceable or (distinctive and (technical or len(part) >= 4 + len(head + tail)))
+            if plausible and tail not in _ENDINGS and (fitting := with_initials(people, head + tail, directory)):
+                return Glued(0, len(word), fitting)
+        if part in ORDINARY or not distinctive:
             continue
-        if len(part) >= 4 and all(not rest or rest in FILE_WORDS for rest in (head, tail)):
-            return start, end, people, False
-        if len(part) >= 4 and not head and tail == "s":
-            return 0, len(word), people, False
-        initials = head or tail
-        if len(part) >= 4 + len(initials) and len(initials) <= 2 and not (head and tail):
-            if fitting := with_initials(people, initials, directory):
-                return 0, len(word), fitting, False
-        if len(part) >= 8 or (len(part) >= 6 and not tail and len(head) == 1):
-            return 0, len(word), people, False
+        if (not head and tail == "s") or (len(part) >= 6 and not tail and len(head) == 1):
+            return Glued(0, len(word), people)
+        if len(part) >= 7 or (technical and len(part) >= 5 and not (head and tail)):
+            return Glued(start, end, people)
     return None
 
 
@@ -60,7 +72,7 @@ def is_misspelling(word: str, name: str) -> bool:
 
 
 def _longest_first(length: int) -> Iterator[tuple[int, int]]:
-    for width in range(min(length - 1, _LONGEST_NAME), 3, -1):
+    for width in range(min(length - 1, _LONGEST_NAME), 2, -1):
         for start in range(length - width + 1):
             yield start, start + width
 

@@ -77,6 +77,11 @@ UNITS = _words(
 MEASURES = UNITS | _words(
     "count counts total sum mean avg max size amount score rate ratio num n duration volume salary cost age date port"
 )
+# Columns whose cells are labels, not people.
+CATEGORIES = MEASURES | _words(
+    """heading department dept team unit division role title grade level status type kind category source action
+    activity result outcome severity priority site location region period weekday colour color"""
+)
 FILE_WORDS = _words(
     """file files doc docs notes backup copy cv resume report review letter data archive export final draft old new my
     home laptop desktop pc mac phone admin adm user test temp private personal folder share mail photos payslip"""
