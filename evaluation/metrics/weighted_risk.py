@@ -1,4 +1,4 @@
-"""The Risk Profile of a whole organisation, from a round that rated its likeliest people far more often than the rest."""
+"""The Risk Profile of a whole organisation, from a round that rated some groups of people more often than others."""
 
 import math
 from collections.abc import Callable, Sequence

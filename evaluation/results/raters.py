@@ -55,7 +55,7 @@ def _within(ratings: Floats, seed: bytes) -> dict[str, Any]:
 
 
 def consistency(sheet: Sheet) -> list[dict[str, Any]]:
-    """For each rater who judged a repeated case both times: how often the yes or no held, and how far the rating moved."""
+    """On the repeats that a rater judged both times: how often the yes or no held, and how far the rating moved."""
     repeats = [item for item in sheet.record.draw.items if item.is_repeat]
     first, again = [item.cases[0] for item in repeats], [item.label for item in repeats]
     moved = np.abs(sheet.ratings(first) - sheet.ratings(again))

@@ -1,0 +1,143 @@
+"""Lists as the threshold moves: the two ROC curves, and the ratio and recall at each length."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from evaluation.presentation.blocks import Chart, Result, Section
+from evaluation.presentation.charts import COLOURS, DASHES, GREY
+from evaluation.presentation.numbers import Writer, coefficient, in_cell, percent, rough
+from evaluation.presentation.roc import auc_figure, describe_curve, draw_roc
+from evaluation.presentation.rounds.tool import lower_limits_lead, quoted, threshold_grid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Stands in for an infinite limit, and lies beyond any axis.
+OFF_THE_CHART = 1e12
+
+
+def roc_section(tools: Sequence[Result]) -> Section:
+    lead = (
+        "The panel's curve sets a tool's scores against the verdicts on its list and the controls. Flagged people are "
+        "far commoner there than in the organisation, so it does not say what the tool would do in use. The "
+        "organisation's curve does: it weights the controls up. It stops at the end of the list, beyond which too "
+        "few people were rated, and so it has no AUC."
+    )
+    figures = [auc_figure(f"The panel's AUC for {tool['tool']}", tool["panel_roc"]["auc"]) for tool in tools]
+    curves = {tool["tool"]: tool["panel_roc"] for tool in tools if tool["panel_roc"]["curve"]}
+    charts = []
+    if curves:
+        named = {f"{name}, AUC {coefficient(roc['auc']['value'])}": roc["curve"] for name, roc in curves.items()}
+        alt = "; ".join(f"{name} {describe_curve(roc['curve'])}" for name, roc in curves.items())
+        charts.append(Chart("panel-roc", "The panel's ROC", f"Among the rated cases, {alt}.", partial(draw_roc, named)))
+    if drawn := [tool for tool in tools if _points(tool, "recall", "false_alarm_rate")]:
+        ends = "; ".join(
+            f"the hit rate of {tool['tool']} is {quoted(tool, 'recall', percent)} and its false-alarm rate "
+            + in_cell(tool["organisation"]["false_alarm_rate"], percent)
+            for tool in drawn
+        )
+        alt = f"Hit rate against false-alarm rate in the organisation, as the list grows. At its full length {ends}."
+        charts.append(Chart("organisation-roc", "The organisation's ROC", alt, partial(_draw_organisation, drawn)))
+    return Section("ROC curves", lead, figures, charts=charts)
+
+
+def threshold_section(tools: Sequence[Result]) -> Section:
+    lead = (
+        "A shorter list is usually richer, but holds fewer of the people of interest. Each interval holds for a length "
+        "chosen beforehand: the best-looking length here will look better than it is."
+    )
+    charts = []
+    if drawn := [tool for tool in tools if _points(tool, "recall")]:
+        charts = [
+            Chart(
+                "ratio-by-length",
+                "Enrichment Ratio by length of list",
+                _alt("The Enrichment Ratio", drawn, "enrichment_ratio", rough),
+                partial(_draw_ratio, drawn),
+            ),
+            Chart(
+                "recall-by-length",
+                "Recall by length of list",
+                _alt("Recall", drawn, "recall", percent),
+                partial(_draw_recall, drawn),
+            ),
+        ]
+    return Section("A shorter list", lead, grids=[threshold_grid(tool) for tool in tools], charts=charts)
+
+
+def _points(tool: Result, *keys: str) -> list[Result]:
+    return [row for row in tool["thresholds"] if all(row[key]["value"] is not None for key in keys)]
+
+
+def _alt(measure: str, tools: Sequence[Result], key: str, write: Writer) -> str:
+    def at(tool: Result, row: Result) -> str:
+        return f"{quoted({**tool, **row}, key, write)} for the top {row['top']:,}"
+
+    ends = [(tool, _points(tool, key)) for tool in tools]
+    listed = " ".join(f"{tool['tool']}: {at(tool, rows[0])}, and {at(tool, rows[-1])}." for tool, rows in ends)
+    return f"{measure} as the list grows, with 95% bands. {listed}"
+
+
+def _draw_bands(axes: "Axes", tools: Sequence[Result], key: str, across: str | None = None) -> float:
+    """Each tool's line and band, by default against the list's length. Returns the lines' highest point."""
+    highest = 0.0
+    for place, tool in enumerate(tools):
+        rows = _points(tool, key, across or key)
+        x = [row[across]["value"] if across else row["top"] for row in rows]
+        value, low, high = (
+            [min(float(row[key][part]), OFF_THE_CHART) for row in rows] for part in ("value", "low", "high")
+        )
+        line, note = (low, ", lower limit") if lower_limits_lead(tool) else (value, "")
+        # Matplotlib hides a label that begins with an underscore.
+        label = tool["tool"].lstrip("_") + note
+        axes.plot(x, line, color=COLOURS[place], linestyle=DASHES[place], marker="o", markevery=[-1], label=label)
+        axes.fill_between(x, low, high, color=COLOURS[place], alpha=0.16 / len(tools) ** 0.5, linewidth=0)
+        highest = max(highest, *line)
+    return highest
+
+
+def _legend(axes: "Axes") -> None:
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=3)
+
+
+def _by_length(axes: "Axes") -> None:
+    axes.set(xlabel="Length of the list", xlim=(0, None))
+    axes.locator_params(axis="x", integer=True)
+    _legend(axes)
+
+
+def _draw_ratio(tools: Sequence[Result], axes: "Axes") -> None:
+    highest = _draw_bands(axes, tools, "enrichment_ratio")
+    axes.axhline(1, color=GREY, linestyle=":", linewidth=1.2, label="Chance")
+    axes.set_ylim(0.2, max(10 * highest, 20))
+    axes.set(yscale="log", ylabel="Enrichment Ratio, with 95% band")
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.minorticks_off()
+    _by_length(axes)
+
+
+def _draw_recall(tools: Sequence[Result], axes: "Axes") -> None:
+    _draw_bands(axes, tools, "recall")
+    axes.set(ylabel="Recall, with 95% band", ylim=(0, min(axes.get_ylim()[1], 1.02)))
+    _per_cent(axes, "y")
+    _by_length(axes)
+
+
+def _draw_organisation(tools: Sequence[Result], axes: "Axes") -> None:
+    _draw_bands(axes, tools, "recall", across="false_alarm_rate")
+    for place, tool in enumerate(tools):
+        last = _points(tool, "recall", "false_alarm_rate")[-1]
+        height, alarms = last["recall"]["low" if lower_limits_lead(tool) else "value"], last["false_alarm_rate"]
+        axes.plot([alarms["low"], alarms["high"]], [height] * 2, color=COLOURS[place], marker="|", linewidth=1)
+    right = max(axes.get_xlim()[1], 0.001)
+    axes.plot([0, right], [0, right], color=GREY, linestyle=":", linewidth=1.2, label="Chance")
+    axes.set(xlim=(0, right), ylim=(0, min(axes.get_ylim()[1], 1.02)))
+    axes.set(xlabel="False-alarm rate in the organisation", ylabel="Hit rate (recall), with 95% band")
+    _per_cent(axes, "x")
+    _per_cent(axes, "y")
+    _legend(axes)
+
+
+def _per_cent(axes: "Axes", which: str) -> None:
+    getattr(axes, f"{which}axis").set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")

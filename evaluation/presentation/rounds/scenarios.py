@@ -1,0 +1,46 @@
+"""A scenario round: each model against the experts' ratings, beside the counting model."""
+
+from evaluation.presentation import agreement, fit
+from evaluation.presentation.blocks import Result, Section
+from evaluation.presentation.numbers import coefficient, figure, percent
+from evaluation.presentation.rounds import panel
+
+
+def _best(result: Result) -> str | None:
+    fitted = {name: model["r_squared"] for name, model in result["models"].items() if model["r_squared"] is not None}
+    return max(sorted(fitted), key=lambda name: fitted[name], default=None)
+
+
+def headline(result: Result) -> str:
+    if not result["cases"]:
+        return "No scenario was rated, so nothing can be said of any model."
+    best, counting = _best(result), (result["baseline"] or {}).get("r_squared")
+    baseline = (
+        "" if counting is None else f" Counting the indicators accounts for {percent(counting)} of the variation."
+    )
+    if best is None:
+        return agreement.headline(result["agreement"]) + baseline
+    opening = f"Of {len(result['models'])} models, {best} follows the experts most closely. " * (
+        len(result["models"]) > 1
+    )
+    return opening + fit.headline(result["models"][best]).replace("The score", "It" if opening else best, 1) + baseline
+
+
+def summary(result: Result) -> Section:
+    reading = "The share of the variation in the experts' ratings that it accounts for."
+    models = [*result["models"].items(), *([(fit.COUNTING, result["baseline"])] if result["baseline"] else [])]
+    figures = [
+        figure(f"R² of {name}", model["r_squared_interval"], reading, coefficient, "scenarios")
+        for name, model in models
+    ]
+    return Section("Summary", headline(result), [*figures, panel.concordance_figure(result)])
+
+
+def sections(result: Result) -> list[Section]:
+    return [
+        Section("The finding", headline(result)),
+        *fit.sections(result),
+        panel.agreement_section(result),
+        *panel.detail_sections(result),
+        panel.flow_section(result),
+    ]

@@ -1,0 +1,140 @@
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from evaluation.presentation.rounds import headline, sections, summary
+from evaluation.results import compute_results, for_tool
+from panel.draw import COUNTING_MODEL
+from panel.protocol import Method
+from tests.evaluation.records import NO, YES, answered, noisy, ranked, scenarios, table_one, unanswered
+
+SMALL = {"people": 300, "flagged": 12, "controls": 12, "raters": 3}
+TOP = np.linspace(1, 0, 5000)
+
+
+def shared(of_interest):
+    """Alpha's list is persons 0 to 49, Bravo's 2 to 51 and Charlie's 45 to 94."""
+    record = unanswered({"Alpha": TOP, "Bravo": np.roll(TOP, 2), "Charlie": np.roll(TOP, 45)}, raters=2)
+    return answered(record, lambda person, seat: YES if person < of_interest else NO)
+
+
+ROUNDS = {
+    "table one": table_one,
+    "probabilities and repeats": lambda: noisy(gives_probabilities=True, repeats=4, **SMALL),
+    "five tools": lambda: noisy((0.3, 0.5, 1, 2, 9), stop_at_majority=True, gives_probabilities=True, **SMALL),
+    "no control of interest": lambda: answered(ranked(raters=1), lambda person, seat: YES if person < 24 else NO),
+    "shared, no control of interest": lambda: shared(40),
+    "shared, nobody of interest": lambda: shared(0),
+    "shared, no ratings": lambda: replace(shared(0), answers={}),
+    "everybody of interest": lambda: answered(ranked(**SMALL), lambda person, seat: YES),
+    "only controls of interest": lambda: answered(ranked(**SMALL), lambda person, seat: YES if person > 11 else NO),
+    "only the flagged rated": lambda: answered(ranked(**SMALL), lambda person, seat: YES if person < 9 else None),
+    "only controls rated": lambda: answered(ranked(**SMALL), lambda person, seat: NO if person > 11 else None),
+    "one of each": lambda: answered(
+        ranked(people=2, flagged=1, controls=1), lambda person, seat: NO if person else YES
+    ),
+    "no ratings": lambda: ranked(gives_probabilities=True),
+    "no raters": lambda: ranked(raters=0),
+    "pairs": lambda: noisy(method=Method.PAIRS, **SMALL),
+    "pairs that stop early": lambda: noisy(method=Method.PAIRS, stop_early=True),
+    "no pair answered": lambda: ranked(method=Method.PAIRS, stop_early=True),
+    "scenarios": scenarios,
+    "scenarios for practice": lambda: replace(scenarios(), scores={COUNTING_MODEL: scenarios().scores[COUNTING_MODEL]}),
+    "no scenario rated": lambda: replace(scenarios(), answers={}),
+}
+
+
+@cache
+def stored(name):
+    """As it comes back from a bundle, with its keys in another order."""
+    return json.loads(json.dumps(compute_results(ROUNDS[name]()), allow_nan=False, sort_keys=True))
+
+
+def words(shown):
+    parts = []
+    for section in shown:
+        parts += [section.title, section.lead]
+        parts += [text for figure in section.figures for text in vars(figure).values()]
+        parts += [text for grid in section.grids for row in [[grid.caption, grid.reading], *grid.rows] for text in row]
+        parts += [text for chart in section.charts for text in (chart.title, chart.alt)]
+    return "\n".join(parts)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ROUNDS)
+def test_every_kind_of_round_can_be_shown(name):
+    result = stored(name)
+    shown = sections(result)
+    assert shown[0].lead == summary(result).lead == headline(result)
+    assert "simulated" in shown[0].title and "simulated" in summary(result).title
+    assert not re.search(r"\b(None|nan|inf)\b", words([*shown, summary(result)]))
+    assert all(len(row) == len(grid.header) for section in shown for grid in section.grids for row in grid.rows)
+    charts = [chart for section in shown for chart in section.charts]
+    assert len({chart.slug for chart in charts}) == len(charts)
+    for chart in charts:
+        assert re.fullmatch("[a-z0-9-]+", chart.slug) and chart.alt
+        chart.draw(Figure().subplots())
+
+
+def test_the_papers_example_opens_with_the_directors_sentence_and_follows_the_paper():
+    result = stored("table one")
+    assert headline(result) == (
+        "The tool's list is 24 times richer than the rest, between 4.5 and 138. "
+        "It holds about 20% of the people of interest."
+    )
+    text = words(sections(result))
+    places = [text.index(name) for name in ("Table I)", "Enrichment Ratio", "Recall", "Table II", "Kendall's W", "ROC")]
+    assert places == sorted(places)
+    assert "The panel's ROC" in text and "The organisation's ROC" in text
+
+
+def test_the_summary_says_what_the_tool_misses_and_saves():
+    values = {figure.name: figure.value for figure in summary(stored("table one")).figures}
+    # Population lift is 0.48 / (123 / 5000) = 19.5, so ten staff become 0.5125.
+    assert (values["People of interest who are not flagged"], values["Saving"]) == ("99", "2,371,875")
+
+
+@pytest.mark.parametrize("name", ["no control of interest", "shared, no control of interest"])
+def test_with_no_control_of_interest_recall_is_only_a_lower_limit(name):
+    result = stored(name)
+    assert "It holds at least" in headline(result)
+    recalls = [figure.value for section in sections(result) for figure in section.figures if figure.name == "Recall"]
+    # Charlie, who comes last, found nobody.
+    assert recalls and all(value.startswith("at least") for value in recalls[:2])
+
+
+def test_a_comparison_says_which_tools_cannot_be_told_apart():
+    assert headline(stored("shared, no control of interest")).startswith(
+        "Alpha ranks first of 3 tools, with 40 people of interest among 50 judged. "
+        "It is better than Charlie. The data cannot tell it apart from Bravo."
+    )
+
+
+def test_a_shared_round_does_not_call_the_controls_the_rest():
+    text = words(sections(stored("five tools")))
+    assert "whom no tool flagged" in text and "found on other lists" in text
+    assert "than a control" not in text and "people have no verdict" not in text
+
+
+def test_a_limited_analysts_pages_name_no_rival():
+    own = for_tool(stored("five tools"), "Bravo")
+    text = words([summary(own), *sections(own)])
+    assert "Bravo" in text and not re.search("Alpha|Charlie|Delta|Echo", text)
+
+
+def test_pairs_that_stop_early_show_the_matching_test():
+    text = words(sections(stored("pairs that stop early")))
+    assert "Anytime-valid p" in text and "0.025" not in text
+
+
+def test_showing_a_result_loads_no_heavy_library():
+    check = "import sys, evaluation.results, evaluation.presentation.rounds\n"
+    check += "print({'scipy', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.strip() == "set()"
