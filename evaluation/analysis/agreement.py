@@ -1,0 +1,51 @@
+"""`analyze agreement`: a table of case, rater and rating."""
+
+import numpy as np
+
+from blindpanel.errors import BadInput
+from blindpanel.tables import Table, find_column, numbers
+from blindpanel.tables.cells import Kind, kind_of
+from evaluation.analysis import long_form
+from evaluation.metrics.agreement import against_the_rest, agreement
+from evaluation.metrics.case_bootstrap import Floats
+from evaluation.metrics.estimate import as_json
+from evaluation.presentation.blocks import Result
+
+
+def analyze(
+    table: Table,
+    *,
+    case_column: str | None = None,
+    rater_column: str | None = None,
+    rating_column: str | None = None,
+    interval: str = "default",
+) -> Result:
+    if interval not in ("default", "classic"):
+        raise BadInput("The interval must be “default” or “classic”.")
+    case = find_column(table, case_column, option="case_column", names=long_form.CASE_NAMES)
+    rater = find_column(table, rater_column, option="rater_column", names=long_form.RATER_NAMES)
+    rating = find_column(table, rating_column, option="rating_column", names=long_form.RATING_NAMES)
+    long_form.check_table(table, case, rater, rating)
+    (_, cases), (names, raters) = long_form.identifiers(table, case), long_form.identifiers(table, rater)
+    long_form.refuse_repeats(table, cases, raters, "case")
+    values, ordered = _ratings(long_form.without_non_answers(table, rating), rating)
+    matrix = long_form.spread(values, cases, raters)
+    return {
+        **as_json(agreement(matrix, ordered=ordered, classic=interval == "classic")),
+        "by_rater": as_json(against_the_rest(matrix, names, ordered=ordered)),
+    }
+
+
+def _ratings(table: Table, column: str) -> tuple[Floats, bool]:
+    """The ratings, and whether they are numbers. A mixture is refused: one slip must not turn numbers into labels."""
+    cells = [long_form.folded(cell) for cell in table.column(column)]
+    labels = sorted(set(cells) - {""})
+    numeric = {label for label in labels if kind_of(label) is Kind.NUMBER}
+    if not numeric and labels:
+        codes = {label: float(code) for code, label in enumerate(labels)}
+        return np.array([codes.get(cell, np.nan) for cell in cells]), False
+    among_labels = [row for row, cell in enumerate(cells) if cell in numeric]
+    if 2 * len(among_labels) < sum(map(bool, cells)):
+        mend = "Write every rating as a number, or every rating as a label with a letter in it."
+        raise table.refuse(column, among_labels, "is a number, where most ratings are labels", mend)
+    return numbers(table, column), True
