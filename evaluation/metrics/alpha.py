@@ -41,14 +41,13 @@ def weighted_alphas(cases: Floats, weights: Floats) -> Floats:
     totals = counts.T @ weights
     pairable = totals.sum(axis=0)
 
-    unlike = (size**2 - counts.power(2).sum(axis=1)) / (size - 1)
+    unlike = (size**2 - (counts * counts).sum(axis=1)) / (size - 1)
     nominal = unlike @ weights / (pairable**2 - total(totals, totals))
 
     # The ordinal distance between two values is the squared difference of their midranks.
     ranks = centred(midranks(totals), totals)
-    rank_sums = counts @ ranks
-    within = total(counts.T.multiply(size / (size - 1)) @ weights, ranks, ranks)
-    within -= total(weights, rank_sums, rank_sums, 1 / (size[:, None] - 1))
+    within = total((counts.T * (size / (size - 1))) @ weights, ranks, ranks)
+    within -= 1 / (size - 1) @ ((counts @ ranks) ** 2 * weights)
     ordinal = within / (pairable * total(totals, ranks, ranks))
 
     values = centred(scale(cases)[:, None], totals)

@@ -46,12 +46,15 @@ def observed(statistic: Statistic, cases: Floats) -> Floats:
     return statistic(cases, np.ones((len(cases), 1)))[..., 0]
 
 
-def draw(statistic: Statistic, cases: Floats, imagined: Floats, seed: bytes) -> Floats:
-    """The statistic under each draw of weights. `cases` must be in an order that depends on their content alone."""
-    rows = np.concatenate([cases, imagined])
-    step = max(1, BATCH // len(rows))
-    batches = [range(start, min(start + step, DRAWS)) for start in range(0, DRAWS, step)]
-    return np.concatenate([statistic(rows, _weights(seed, len(cases), batch)) for batch in batches], axis=-1)
+def draw(statistic: Statistic, cases: Floats, low: Floats, high: Floats, seed: bytes) -> Floats:
+    """The statistic under each draw of weights: first with the `low` imagined cases, then with the `high` ones.
+
+    `cases` must be in an order that depends on their content alone.
+    """
+    sides = np.concatenate([cases, low]), np.concatenate([cases, high])
+    step = max(1, BATCH // len(sides[0]))
+    batches = (_weights(seed, len(cases), range(at, min(at + step, DRAWS))) for at in range(0, DRAWS, step))
+    return np.concatenate([[statistic(rows, weights) for rows in sides] for weights in batches], axis=-1)
 
 
 @lru_cache(maxsize=2)
@@ -80,7 +83,7 @@ def estimates(
 ) -> list[Estimate]:
     """Each row of the statistic with its interval. `low` and `high` are the cases imagined against each limit."""
     values = observed(statistic, cases)
-    lower, upper = draw(statistic, cases, low, seed), draw(statistic, cases, high, seed)
+    lower, upper = draw(statistic, cases, low, high, seed)
     return [limits(value, lower[row], upper[row], n or len(cases)) for row, value in enumerate(values)]
 
 

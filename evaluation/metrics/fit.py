@@ -126,7 +126,8 @@ def _weighted_r(cases: Floats, weights: Floats) -> Floats:
 
 def _imagined(cases: Floats, seed: bytes) -> tuple[Floats, Floats]:
     """Typical cases, scored by chance and scored in the model's own direction. Both have the same mean ratings."""
-    scores, means = np.unique(cases[:, 0]), np.unique(cases[:, 1])
+    # They are spread over the range, not over the values seen: r hangs on far-out cases, which a sample often lacks.
+    scores, means = (np.linspace(column.min(), column.max(), IMAGINED) for column in cases.T[:2])
     direction = -1 if observed(_weighted_r, cases)[0] < 0 else 1
     scales = [scores[::direction], means]
     chance = by_chance(scales, seed)

@@ -51,7 +51,7 @@ def icc(ratings: ArrayLike, *, classic: bool = False, seed: bytes = DEFAULT_SEED
     else:
         # The raters' mean square is drawn from its chi-squared pivot, as in a generalised confidence interval.
         drawn = raters * _pivots(k - 1)
-        lower, upper = (draw(_mean_squares, cases, imagined, seed) for imagined in imagined_panels(cases, seed))
+        lower, upper = draw(_mean_squares, cases, *imagined_panels(cases, seed), seed)
         lower, upper = _single(lower[0], drawn, lower[1], n, k), _single(upper[0], drawn, upper[1], n, k)
         single = limits(value, lower, upper, n, "Bayesian bootstrap of cases, with a pivot for raters")
     return Icc(single, _average(single, k))

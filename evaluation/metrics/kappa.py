@@ -26,9 +26,9 @@ def kappa_and_ac1(ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> tuple[Es
 
 def _weighted(cases: Floats, weights: Floats) -> Floats:
     counts, size = tally(cases), sizes(cases)
-    agreeing = (counts.power(2).sum(axis=1) - size) / np.maximum(size * (size - 1), 1)
+    agreeing = ((counts * counts).sum(axis=1) - size) / np.maximum(size * (size - 1), 1)
     agreement = np.minimum(agreeing @ weights / ((size >= 2).astype(float) @ weights), 1)
-    prevalence = counts.T.multiply(1 / size) @ weights / weights.sum(axis=0)
+    prevalence = (counts.T * (1 / size)) @ weights / weights.sum(axis=0)
     alike = total(prevalence, prevalence)
     chance = np.array([alike, (1 - alike) / (len(prevalence) - 1)])
     return (agreement - chance) / (1 - chance)

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from evaluation.metrics.case_bootstrap import Floats, by_chance, in_step
 
 NO_VARIATION = "no variation"
+SHORT_SCALE = 24
 
 
 def rated(ratings: ArrayLike) -> Floats:
@@ -79,14 +80,14 @@ def imagined_panels(cases: Floats, seed: bytes) -> tuple[Floats, Floats]:
     return np.hstack([by_chance(scales, seed), missing]), np.hstack([in_step(scales), missing])
 
 
-def tally(ratings: Floats) -> csr_array:
-    """How often each case got each value of the scale. Sparse, since measured values may all differ."""
+def tally(ratings: Floats) -> Floats | csr_array:
+    """How often each case got each value of the scale. Sparse on a long scale: measured values may all differ."""
     given = ~np.isnan(ratings)
-    values, codes = np.unique(ratings[given], return_inverse=True)
+    values = scale(ratings)
+    codes = values.searchsorted(ratings[given])
     starts = np.concatenate([[0], given.sum(axis=1).cumsum()])
     counts = csr_array((np.ones(len(codes)), codes, starts), shape=(len(ratings), len(values)))
-    counts.sum_duplicates()
-    return counts
+    return counts.toarray() if len(values) <= SHORT_SCALE else counts
 
 
 def ranked(values: Floats) -> Floats:
