@@ -1,8 +1,8 @@
 """`analyze compare`: a file of two tools' scores and known outcomes."""
 
 from blindpanel.errors import BadInput
-from blindpanel.tables import Table, find_column, flags, numbers
-from evaluation.analysis.case_rows import case_labels, complete_rows, outcome_column_of
+from blindpanel.tables import Table, find_column
+from evaluation.analysis.case_rows import case_labels, complete_rows, outcome_column_of, read_outcomes, read_scores
 from evaluation.metrics.auc import Interval
 from evaluation.metrics.compare import compare
 from evaluation.metrics.estimate import as_json
@@ -24,7 +24,7 @@ def analyze(
         raise BadInput("Both scores come from one column. Name a column for each tool.")
     outcome = outcome_column_of(table, outcome_column)
     case_labels(table, case_column)
-    a, b, outcomes = numbers(table, first), numbers(table, second), flags(table, outcome)
+    a, b, outcomes = read_scores(table, first), read_scores(table, second), read_outcomes(table, outcome)
     kept = complete_rows(table, {first: a, second: b, outcome: outcomes})
     result = compare(a[kept], b[kept], outcomes[kept], interval=interval)
     return as_json(result) | {"names": [first, second], "left_out": int((~kept).sum())}

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from blindpanel.errors import BadInput
-from blindpanel.tables import Table, find_column, flags, numbers
-from blindpanel.tables.cells import Kind, usual_kind
+from blindpanel.tables import Table, find_column, flags
 from blindpanel.tables.table import given_column, position_name
-from evaluation.analysis.case_rows import case_labels
+from evaluation.analysis.case_rows import case_labels, holds_numbers, read_numbers
 from evaluation.metrics.estimate import as_json
 from evaluation.metrics.injection import Bound, injection
 from evaluation.presentation.blocks import Result
@@ -41,7 +40,7 @@ def analyze(
     if len(measures) > MAX_MEASURES:
         raise BadInput(f"There are {len(measures):,} measures. Name the ones to test, at most {MAX_MEASURES}.")
     result = injection(
-        {name: numbers(table, name) for name in measures}, injected, significance=significance, bound=bound
+        {name: read_numbers(table, name) for name in measures}, injected, significance=significance, bound=bound
     )
     labels = table.column(case) if case else [""] * len(table)
     return as_json(result) | {
@@ -55,8 +54,7 @@ def _measures(table: Table, columns: Sequence[str], case: str | None) -> list[st
     found = [
         name
         for name in columns
-        if usual_kind(table.column(name)[:1000]) is Kind.NUMBER
-        and not (table.has_header and name == position_name(table.header.index(name)))
+        if holds_numbers(table, name) and not (table.has_header and name == position_name(table.header.index(name)))
     ]
     if not found:
         raise BadInput("No column holds a measure. Add a column of numbers for each measure.")

@@ -6,10 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from blindpanel.errors import BadInput
-from blindpanel.tables import Table, find_column, flags, name_lines, numbers
-from blindpanel.tables.cells import Kind, usual_kind
+from blindpanel.tables import Table, find_column, name_lines
 from blindpanel.tables.table import columns_named, given_column
-from evaluation.analysis.case_rows import case_labels, complete_rows, outcome_column_of
+from evaluation.analysis.case_rows import (
+    case_labels,
+    complete_rows,
+    holds_numbers,
+    outcome_column_of,
+    read_numbers,
+    read_outcomes,
+)
+from evaluation.analysis.long_form import without_non_answers
 from evaluation.metrics.estimate import as_json
 from evaluation.metrics.information import fuse as fused
 from evaluation.metrics.proportions import Floats
@@ -66,23 +73,22 @@ def _forecast(
     table: Table, name: str | None, outcome: str, others: Sequence[str | None], option: str
 ) -> tuple[Floats, Floats]:
     """One forecast with a column for each class, and the place of each case's outcome among those columns."""
-    outcomes = [_key(cell) for cell in table.column(outcome)]
+    outcomes = [_key(cell) for cell in without_non_answers(table, outcome).column(outcome)]
     seen = set(outcomes) - {""}
-    for prefix in CLASS_PREFIXES if name is None else [_key(name)]:
+    # A single column with the given or usual name is the forecast, whatever else the file holds.
+    single = len(columns_named(table, [name] if name else PROBABILITY_NAMES)) == 1
+    for prefix in () if single else [_key(name)] if name else CLASS_PREFIXES:
         columns = _class_columns(table, prefix, seen, others)
         if len(columns) > 1 and seen & set(columns):
             if unknown := [row for row, key in enumerate(outcomes) if key and key not in columns]:
                 raise table.refuse(outcome, unknown, "names a class that has no column", "Add one, or mend the name.")
             places = {key: place for place, key in enumerate(columns)}
             return _distributions(table, list(columns.values())), np.array([places.get(k, np.nan) for k in outcomes])
-        # A column with the usual name is the forecast, whatever else the file holds.
-        if name is None and columns_named(table, PROBABILITY_NAMES):
-            break
     if name is None:
         column = find_column(table, None, option=option, names=PROBABILITY_NAMES)
     else:
         column = given_column(table, name, option=option)
-    return by_class(_probabilities(table, column)), flags(table, outcome)
+    return by_class(_probabilities(table, column)), read_outcomes(table, outcome)
 
 
 def _key(text: str) -> str:
@@ -97,15 +103,11 @@ def _class_columns(table: Table, prefix: str, seen: set[str], others: Sequence[s
         for column in table.header
         if column not in others and _key(column).startswith(prefix) and _key(column) != prefix
     }
-    return {
-        key: column
-        for key, column in sorted(found.items())
-        if key in seen or usual_kind(table.column(column)[:1000]) is Kind.NUMBER
-    }
+    return {key: column for key, column in sorted(found.items()) if key in seen or holds_numbers(table, column)}
 
 
 def _probabilities(table: Table, column: str) -> Floats:
-    values = numbers(table, column)
+    values = read_numbers(table, column)
     if len(wrong := np.flatnonzero((values < 0) | (values > 1))):
         mend = "Give probabilities from 0 to 1. Other scores are never rescaled: analyse them with the roc kind."
         raise table.refuse(column, wrong.tolist(), "is not a probability", mend)

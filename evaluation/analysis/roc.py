@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from blindpanel.tables import Table, find_column, flags, numbers
-from evaluation.analysis.case_rows import case_labels, complete_rows, outcome_column_of
+from blindpanel.tables import Table, find_column
+from evaluation.analysis.case_rows import (
+    case_labels,
+    complete_rows,
+    outcome_column_of,
+    read_numbers,
+    read_outcomes,
+    read_scores,
+)
 from evaluation.metrics.auc import Interval
 from evaluation.metrics.estimate import as_json
 from evaluation.metrics.roc import roc
@@ -24,12 +31,12 @@ def analyze(
     outcome = outcome_column_of(table, outcome_column)
     weight = find_column(table, weight_column, option="weight_column", names=("weight", "weights"), required=False)
     case_labels(table, case_column)
-    scores, outcomes = numbers(table, score), flags(table, outcome)
+    scores, outcomes = read_scores(table, score), read_outcomes(table, outcome)
     kept = complete_rows(table, {score: scores, outcome: outcomes})
     weights = None
     # Body weight, say, may be the score.
     if weight and weight != score:
-        weights = numbers(table, weight)
+        weights = read_numbers(table, weight)
         if len(wrong := np.flatnonzero(kept & ~(weights >= 0))):
             mend = "Write how many people the case stands for."
             raise table.refuse(weight, wrong.tolist(), "is empty or negative", mend)

@@ -50,7 +50,8 @@ def _ranks(result: Result) -> Section:
     reading = (
         "The AUC is how often an injected case lies above another: 0.5 is chance. p is how often cases picked at "
         "random would rank this high; the adjusted p allows for the number of tests. The injected cases stand out "
-        f"where it is {ALPHA} or less and the AUC's interval lies above 0.5."
+        f"where it is {ALPHA} or less and the AUC's interval lies above 0.5. "
+        "The Mahalanobis AUC and p measure each case from a centre that it had no part in; its U does not."
     )
     header = ["Measure", "Cases", "AUC (95% interval)", "U", "p", "Adjusted p", "Stands out"]
     return Section("Injection test", lead, grids=[Grid("Mann–Whitney tests, one-sided", header, rows, reading)])
