@@ -10,6 +10,8 @@ WORDS = {
     "member.joined": "Joined the study",
     "member.removed": "Removed a member",
     "account.reset": "Reset a member's sign-in",
+    "account.disabled": "Disabled a member's account",
+    "account.enabled": "Enabled a member's account again",
     "key.created": "Created the identity key",
     "key.used": "Used the identity key",
     "key.refused": "Gave a wrong passphrase or code",

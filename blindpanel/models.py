@@ -6,6 +6,8 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from blindpanel.roles import Discipline, Role
 
@@ -17,12 +19,20 @@ class User(AbstractBaseUser):
     # An operator makes accounts. That gives no view into any study.
     is_operator = models.BooleanField(default=False)
     may_start_studies = models.BooleanField(default=False)
+    # Sessions and API tokens from before this moment no longer work.
+    credentials_changed_at = models.DateTimeField(default=timezone.now)
+    # A digest of who the user is to the single sign-on provider; empty until they link it.
+    sso_identity = models.CharField(max_length=64, blank=True)
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
     objects = BaseUserManager["User"]()
 
     def __str__(self) -> str:
         return self.name
+
+    def get_session_auth_hash(self) -> str:
+        credentials = f"{self.password}/{self.credentials_changed_at.timestamp()}"
+        return salted_hmac("blindpanel.session", credentials, algorithm="sha256").hexdigest()
 
 
 class Study(models.Model):

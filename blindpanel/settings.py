@@ -1,32 +1,38 @@
 """Settings, from the environment. Reading them creates nothing on disk."""
 
+import secrets
 from pathlib import Path
 
-import environ
 import platformdirs
 
-env = environ.Env()
+from blindpanel import environment
+from blindpanel.environment import text
+from blindpanel.keyfolder import read_site_secret
+
 PACKAGE = Path(__file__).resolve().parent
 
-HOME = Path(env.str("BLINDPANEL_HOME", "") or platformdirs.user_data_dir("blindpanel")).resolve()
-KEY_FOLDER = Path(env.str("BLINDPANEL_KEYS", "") or HOME / "keys").resolve()
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+HOME = Path(text("BLINDPANEL_HOME") or platformdirs.user_data_dir("blindpanel")).expanduser().resolve()
+KEY_FOLDER = Path(text("BLINDPANEL_KEYS") or HOME / "keys").expanduser().resolve()
+# Until `home.prepare` has made the site's own, one that nobody knows and nothing keeps.
+SECRET_KEY = read_site_secret(KEY_FOLDER) or secrets.token_urlsafe(48)
+KEY_CHECK = "deidentify.keycheck.check_keys"
+# cli.py sets this for every command, so it is true for `demo` alone.
+DEMO = text("BLINDPANEL_DEMO") == "True"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "blindpanel.sqlite3",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-        },
-    }
-}
+PUBLIC_URL = environment.address("BLINDPANEL_URL")
+# What links begin with. Without a public address, `server.serve` puts its own here.
+SITE_URL = PUBLIC_URL or "http://127.0.0.1:8000"
+HTTPS = SITE_URL.startswith("https:")
+PROXY = environment.proxy()
+THREADS = environment.number("BLINDPANEL_THREADS", 4)
+ALLOWED_HOSTS = [environment.host_of(SITE_URL), *environment.LOOPBACK]
+
+DATABASES = {"default": environment.database(HOME) | {"CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "blindpanel",
+    "blindpanel.accounts",
     "deidentify",
     "panel",
     "evaluation",
@@ -37,15 +43,23 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.contrib.humanize",
     "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "blindpanel.headers.PrivateResponses",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.middleware.common.CommonMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "blindpanel.accounts.gate.Gate",
     "blindpanel.pages.ProblemMiddleware",
 ]
 ROOT_URLCONF = "blindpanel.urls"
@@ -63,6 +77,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "blindpanel.navigation.navigation",
+                "blindpanel.accounts.held.held_forms",
             ],
             "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
         },
@@ -75,6 +90,98 @@ WHITENOISE_USE_FINDERS = True
 # An upload never reaches the disk.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = 257 * 2**20
+
+# Signing in
+LOGIN_URL = "account_login"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+PASSWORD_HASHERS = ["blindpanel.accounts.passwords.Hasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {
+        "NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator",
+        "OPTIONS": {"user_attributes": ["name", "email"]},
+    },
+    {"NAME": "blindpanel.accounts.passwords.ObviousPasswordValidator"},
+]
+ACCOUNT_ADAPTER = "blindpanel.accounts.adapters.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+# Per account, and per address; a whole panel may share one address.
+ACCOUNT_RATE_LIMITS = {"login_failed": "100/15m/ip,5/15m/key"}
+# Wrong tries are counted in the database, so that every process sees them. A full cache would forget some.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "sign_in_attempts",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+SECOND_FACTOR_REQUIRED = not DEMO
+MFA_ADAPTER = "blindpanel.accounts.adapters.SecondFactorAdapter"
+MFA_TOTP_ISSUER = "Blind Panel"
+MFA_TOTP_TOLERANCE = 1
+MFA_RECOVERY_CODE_DIGITS = 12
+
+SSO_NAME = ""
+SSO_APPS = ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+SOCIALACCOUNT_ADAPTER = "blindpanel.accounts.sso.SsoAdapter"
+# The CSP lets no form lead to another site, so single sign-on starts from a link.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+if _issuer := environment.address("OIDC_ISSUER", may_have_path=True):
+    SSO_NAME = text("OIDC_NAME", "single sign-on")
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [environment.sso_provider(_issuer, SSO_NAME)]}}
+    INSTALLED_APPS += SSO_APPS
+
+# Sessions
+IDLE_SECONDS = 60 * environment.number("BLINDPANEL_IDLE_MINUTES", 30)
+SESSION_COOKIE_AGE = 3600 * environment.number("BLINDPANEL_SESSION_HOURS", 12)
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+# A browser shares cookies between ports, and the demo may run beside a real site.
+_cookie_prefix = "__Host-" if HTTPS else "demo-" if DEMO else ""
+SESSION_COOKIE_NAME = f"{_cookie_prefix}sessionid"
+CSRF_COOKIE_NAME = "__Host-csrftoken" if HTTPS else "csrftoken"
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "blindpanel.faults.stale_form"
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+
+# Headers
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://") if HTTPS else None
+SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "object-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "form-action")},
+        "img-src": ["'self'", "data:"],
+    }
+}
+
+# Mail
+SENDS_MAIL = bool(text("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = text("EMAIL_FROM", f"blindpanel@{environment.host_of(SITE_URL)}")
+EMAIL_TIMEOUT = 10
+globals().update(environment.mail())
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"impersonal": {"()": "blindpanel.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "impersonal"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "blindpanel": {"level": "INFO"},
+        # It warns whenever one request waits for another.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
 
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False

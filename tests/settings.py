@@ -1,4 +1,26 @@
+"""The product's settings, on PostgreSQL when DATABASE_URL is set and otherwise on an SQLite file.
+
+No second factor is asked for, so `client.force_login(user)` is enough. In a browser, fill in "E-mail address" and
+"Password" at reverse("account_login") and press "Sign in". A test of the second factor sets
+`settings.SECOND_FACTOR_REQUIRED = True`.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
 from blindpanel.settings import *  # noqa: F403
+from blindpanel.settings import DATABASES, INSTALLED_APPS, SSO_APPS
 
 SECRET_KEY = "for tests only"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SECOND_FACTOR_REQUIRED = False
+INSTALLED_APPS = list(dict.fromkeys(INSTALLED_APPS + SSO_APPS))
+
+# A live server's threads need a real file, and each run and xdist worker a database of its own.
+_database, _name = DATABASES["default"], f"blindpanel_test_{os.getpid()}"
+_database["CONN_MAX_AGE"] = 0
+if "sqlite" in _database["ENGINE"]:
+    _database["NAME"] = _name = str(Path(tempfile.gettempdir()) / f"{_name}.sqlite3")
+    _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+_database["TEST"] = {"NAME": _name}

@@ -1,0 +1,245 @@
+"""Actions on accounts. Whatever an operator does to a member's sign-in shows in that member's studies."""
+
+import logging
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from django.contrib.auth import password_validation
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from blindpanel import audit, studies
+from blindpanel.access import locked
+from blindpanel.accounts.models import Link, Site
+from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
+from blindpanel.models import Study, User
+
+NEW_ACCOUNT_LIFE = timedelta(days=7)
+RESET_LIFE = timedelta(days=1)
+NO_LINK = "This link has expired, was replaced or was already used. Ask the site's operator for a new one."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Credential:
+    """What someone will sign in with: a password, or else their identity at the single sign-on provider."""
+
+    password: str | None = None
+    sso_identity: str = ""
+
+
+def first_account_token() -> str:
+    """Only someone who can read the key folder or the server's output knows it. It works while there is no account."""
+    return salted_hmac("blindpanel.first-account", "", algorithm="sha256").hexdigest()
+
+
+def check_first_account_token(token: str) -> None:
+    if User.objects.exists() or not constant_time_compare(token, first_account_token()):
+        raise NotFound("This link is wrong, or the site already has its first account.")
+
+
+def make_first_account(token: str, *, email: str, name: str, credential: Credential) -> User:
+    with _changing_accounts():
+        check_first_account_token(token)
+        return _create(credential, email=email.lower(), name=name, is_operator=True, may_start_studies=True)
+
+
+def join_by_invitation(token: str, *, name: str, credential: Credential) -> User:
+    """For someone who has no account yet."""
+    with _changing_accounts():
+        user = _create(credential, email=studies.find_invitation(token).email, name=name)
+        studies.accept_invitation(user, token)
+    return user
+
+
+def find_link(token: str) -> Link:
+    link = Link.objects.filter(token_hash=studies.hash_token(token), expires_at__gt=timezone.now()).first()
+    if link is None:
+        raise NotFound(NO_LINK)
+    return link
+
+
+def needs_credential(link: Link) -> bool:
+    return link.user is None or not (link.user.has_usable_password() or link.user.sso_identity)
+
+
+def use_link(token: str, *, name: str = "", credential: Credential | None = None) -> User:
+    """Make the account, or open it again. A link that resets only the second factor takes no credential."""
+    with _changing_accounts():
+        link = find_link(token)
+        if needs_credential(link) != (credential is not None):
+            raise NotFound(NO_LINK)
+        link.delete()
+        if link.user is None:
+            assert credential
+            rights = {"is_operator": link.is_operator, "may_start_studies": link.may_start_studies}
+            return _create(credential, email=link.email, name=name, **rights)
+        if credential:
+            _set(link.user, credential)
+            end_sessions(link.user)
+        log.info("reset link used: user=%d", link.user.pk)
+        return link.user
+
+
+def change_password(user: User, password: str) -> None:
+    with as_signed_in(user):
+        _set(user, Credential(password, user.sso_identity))
+        end_sessions(user)
+    log.info("password changed: user=%d", user.pk)
+
+
+def link_sso(user: User, identity: str) -> None:
+    """Only once the user has shown both that identity and their own sign-in."""
+    with as_signed_in(user):
+        _check_unlinked(identity)
+        user.sso_identity = identity
+        user.save(update_fields=["sso_identity"])
+    log.info("single sign-on linked: user=%d", user.pk)
+
+
+def end_other_sessions(user: User) -> None:
+    with as_signed_in(user):
+        end_sessions(user)
+
+
+def end_sessions(user: User) -> None:
+    """Their API tokens end too."""
+    user.credentials_changed_at = timezone.now()
+    user.save(update_fields=["credentials_changed_at"])
+
+
+def require_operator(user: User) -> None:
+    if not user.is_operator:
+        raise Forbidden("Only the site's operators manage accounts.")
+
+
+def find_account(user_id: int) -> User:
+    user = User.objects.filter(pk=user_id).first()
+    if user is None:
+        raise NotFound("There is no such account.")
+    return user
+
+
+def offer_account(operator: User, *, email: str, is_operator: bool, may_start_studies: bool) -> str:
+    """Return the token of a one-time link. It replaces any earlier one for the address."""
+    require_operator(operator)
+    with _changing_accounts():
+        _check_new_address(email.lower())
+        log.info("account offered: by=%d operator=%s", operator.pk, is_operator)
+        return _new_link(email.lower(), NEW_ACCOUNT_LIFE, is_operator=is_operator, may_start_studies=may_start_studies)
+
+
+def withdraw_offer(operator: User, link_id: int) -> None:
+    require_operator(operator)
+    if not Link.objects.filter(pk=link_id, user=None).delete()[0]:
+        raise NotFound("That link was already used or withdrawn.")
+
+
+def change_account(
+    operator: User, user_id: int, *, is_active: bool, is_operator: bool, may_start_studies: bool
+) -> None:
+    """An account's address and name are not among the things that an operator can change."""
+    require_operator(operator)
+    with _changing_accounts():
+        user = find_account(user_id)
+        others = User.objects.filter(is_operator=True, is_active=True).exclude(pk=user.pk)
+        if not (is_active and is_operator) and not others.exists():
+            raise WrongState("The site needs an operator. Make someone else one first.")
+        if is_active != user.is_active:
+            end_sessions(user)
+            _tell_studies(user, operator, "account.enabled" if is_active else "account.disabled")
+        rights = {"is_active": is_active, "is_operator": is_operator, "may_start_studies": may_start_studies}
+        User.objects.filter(pk=user.pk).update(**rights)
+    log.info("account changed: user=%d by=%d %s", user.pk, operator.pk, rights)
+
+
+def reset(operator: User | None, user_id: int, *, password: bool, second_factor: bool) -> str:
+    """Shut the account until the returned token is used. The command on the host has no `operator`."""
+    if operator:
+        require_operator(operator)
+    if not (password or second_factor):
+        raise BadInput("Choose what to reset: the password, the second factor or both.")
+    with _changing_accounts():
+        user = find_account(user_id)
+        if password:
+            _set(user, Credential())
+        if second_factor:
+            Authenticator.objects.filter(user=user).delete()
+        end_sessions(user)
+        _tell_studies(user, operator, "account.reset", password=password, second_factor=second_factor)
+        log.info("account reset: user=%d by=%s", user.pk, operator.pk if operator else "command")
+        return _new_link(user.email, RESET_LIFE, user=user)
+
+
+def may_sign_in(user: User) -> bool:
+    return user.is_active and not Link.objects.filter(user=user).exists()
+
+
+@contextmanager
+def _changing_accounts() -> Iterator[None]:
+    """A transaction in which nobody else changes an account."""
+    with transaction.atomic():
+        Site.objects.select_for_update().first()
+        yield
+
+
+@contextmanager
+def as_signed_in(user: User) -> Iterator[None]:
+    """A request that was under way during a reset must not undo it."""
+    with _changing_accounts():
+        if not User.objects.filter(pk=user.pk, credentials_changed_at=user.credentials_changed_at).exists():
+            raise Forbidden("Your sign-in has ended. Nothing was changed.")
+        yield
+
+
+def _create(credential: Credential, *, email: str, **fields: Any) -> User:
+    _check_new_address(email)
+    Link.objects.filter(email=email).delete()
+    user = User.objects.create(email=email, **fields)
+    _set(user, credential)
+    log.info("account made: user=%d", user.pk)
+    return user
+
+
+def _set(user: User, credential: Credential) -> None:
+    if credential.password is not None:
+        try:
+            password_validation.validate_password(credential.password, user)
+        except ValidationError as error:
+            raise BadInput(" ".join(error.messages)) from None
+    if credential.sso_identity not in ("", user.sso_identity):
+        _check_unlinked(credential.sso_identity)
+    user.set_password(credential.password)
+    user.sso_identity = credential.sso_identity
+    user.save(update_fields=["password", "sso_identity"])
+
+
+def _check_new_address(email: str) -> None:
+    if User.objects.filter(email=email).exists():
+        raise WrongState("There is already an account for this e-mail address.")
+
+
+def _check_unlinked(identity: str) -> None:
+    if User.objects.filter(sso_identity=identity).exists():
+        raise WrongState("This single sign-on identity already belongs to another account.")
+
+
+def _new_link(email: str, life: timedelta, **fields: Any) -> str:
+    token = secrets.token_urlsafe(32)
+    Link.objects.filter(email=email).delete()
+    Link.objects.create(email=email, token_hash=studies.hash_token(token), expires_at=timezone.now() + life, **fields)
+    return token
+
+
+def _tell_studies(member: User, operator: User | None, action: str, **data: bool) -> None:
+    for study in Study.objects.filter(members__user=member).distinct().order_by("pk"):
+        with locked(study):
+            audit.append(study, operator, action, user=member.pk, **data)

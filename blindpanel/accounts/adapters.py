@@ -1,0 +1,67 @@
+"""Where django-allauth asks this site what to do."""
+
+import base64
+import logging
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.crypto import salted_hmac
+
+from blindpanel import crypto
+from blindpanel.accounts import actions, gate, held
+from blindpanel.digests import context
+from blindpanel.errors import Forbidden
+from blindpanel.models import User
+
+# An identity that the single sign-on provider has vouched for, with the account that it waits to be linked to.
+SSO_TO_LINK = "sso_to_link"
+
+log = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "too_many_login_attempts": "Too many wrong tries. Wait 15 minutes, then try again."
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_login_stages(self) -> list[str]:
+        return ["allauth.mfa.stages.AuthenticateStage"]
+
+    def pre_login(self, request: HttpRequest, user: User, **kwargs: Any) -> None:
+        if not actions.may_sign_in(user):
+            log.info("sign-in to a shut account refused: user=%d", user.pk)
+            raise Forbidden(
+                "This account is disabled, or waits for its reset link to be used. Ask the site's operator."
+            )
+
+    def post_login(self, request: HttpRequest, user: User, *, redirect_url: str | None, **kwargs: Any) -> HttpResponse:
+        log.info("signed in: user=%d", user.pk)
+        gate.start_clock(request)
+        user_id, identity = request.session.pop(SSO_TO_LINK, (None, ""))
+        if user_id == user.pk:
+            actions.link_sso(user, identity)
+        return redirect("held-form" if held.tickets(request, user.pk) else redirect_url or "home")
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):
+    """Authenticator secrets and recovery codes are sealed under the site secret, which is not in the database."""
+
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "incorrect_code": "That code is wrong, or was already used. Wait for the next one, and check your device's clock."
+    }
+    BOUND_TO = context("site", "second-factor")
+
+    def encrypt(self, text: str) -> str:
+        return base64.urlsafe_b64encode(crypto.seal(self._key(), text.encode(), self.BOUND_TO)).decode()
+
+    def decrypt(self, encrypted_text: str) -> str:
+        return crypto.unseal(self._key(), base64.urlsafe_b64decode(encrypted_text), self.BOUND_TO).decode()
+
+    def _key(self) -> bytes:
+        return salted_hmac("blindpanel.second-factor", "", algorithm="sha256").digest()

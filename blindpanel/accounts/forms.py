@@ -1,0 +1,95 @@
+from typing import Any
+
+from allauth.mfa.base.forms import AuthenticateForm
+from django import forms
+
+from blindpanel.models import User
+
+
+def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
+    widget = forms.PasswordInput(attrs={"autocomplete": autocomplete})
+    return forms.CharField(label=label, widget=widget, strip=False, max_length=500, help_text=help_text)
+
+
+def _own_email(**attrs: Any) -> forms.EmailField:
+    widget = forms.EmailInput(attrs={"autocomplete": "username", **attrs})
+    return forms.EmailField(label="E-mail address", max_length=254, widget=widget)
+
+
+def _code(label: str, help_text: str = "", **attrs: Any) -> forms.CharField:
+    widget = forms.TextInput(attrs={"autocomplete": "one-time-code", "inputmode": "numeric", "class": "code", **attrs})
+    return forms.CharField(label=label, help_text=help_text, max_length=40, widget=widget)
+
+
+class SignInForm(forms.Form):
+    email = _own_email(autofocus=True)
+    password = _password("Password", "current-password")
+
+
+class CodeForm(AuthenticateForm):
+    """Checks the code, and counts wrong ones towards the lock-out."""
+
+    code = _code("Code", "Six digits from your authenticator app, or one of your recovery codes.", autofocus=True)
+
+
+class AuthenticatorForm(forms.Form):
+    sealed_secret = forms.CharField(widget=forms.HiddenInput)
+    new_code = _code("Six-digit code from the app")
+
+
+class ReplaceAuthenticatorForm(AuthenticatorForm, AuthenticateForm):
+    code = _code("Code from your old app", "Or one of your recovery codes.")
+    field_order = ["new_code", "code"]
+
+
+class NewPasswordForm(forms.Form):
+    password = _password("New password", "new-password", "At least 12 characters. Four random words do well.")
+    password_again = _password("The same again", "new-password")
+
+    def clean(self) -> None:
+        if self.cleaned_data.pop("password_again", None) != self.cleaned_data.get("password"):
+            self.add_error("password_again", "The two passwords differ.")
+
+
+class NewAccountForm(NewPasswordForm):
+    name = forms.CharField(label="Your name", max_length=100, widget=forms.TextInput(attrs={"autocomplete": "name"}))
+    field_order = ["name", "email"]
+
+
+class FirstAccountForm(NewAccountForm):
+    email = _own_email()
+
+
+class ChangePasswordForm(NewPasswordForm):
+    current_password = _password("Current password", "current-password")
+    field_order = ["current_password"]
+
+
+class RightsForm(forms.Form):
+    may_start_studies = forms.BooleanField(required=False, help_text="They become the admin of each study they start.")
+    is_operator = forms.BooleanField(
+        label="Operator", required=False, help_text="Manages accounts. That gives no view into any study."
+    )
+
+
+class OfferForm(RightsForm):
+    email = forms.EmailField(label="E-mail address", max_length=User._meta.get_field("email").max_length)
+    field_order = ["email"]
+
+
+class AccountForm(RightsForm):
+    is_active = forms.BooleanField(
+        label="Enabled", required=False, help_text="Disabling ends their sessions and API tokens, and keeps their work."
+    )
+    field_order = ["is_active"]
+
+
+class ResetForm(forms.Form):
+    forgotten = forms.BooleanField(
+        label="Reset the password", required=False, help_text="Their single sign-on is unlinked too."
+    )
+    second_factor = forms.BooleanField(
+        label="Reset the second factor",
+        required=False,
+        help_text="Their authenticator and recovery codes stop working.",
+    )

@@ -1,0 +1,72 @@
+"""What every request passes: time-outs, sign-in and the second factor. It adds no query to Django's own two."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.sessions.backends.base import UpdateError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from blindpanel.accounts import held
+from blindpanel.pages import View
+
+BEGAN, SEEN = "began", "seen"
+# Set only where this very session gave a right code: that the account has a second factor proves nothing.
+SECOND_FACTOR_GIVEN = "second_factor_given"
+STAMP_SECONDS = 60
+
+
+def before_second_factor(view: View) -> View:
+    """Mark a view that someone may use before they have set up their second factor."""
+    view.before_second_factor = True  # type: ignore[attr-defined]
+    return view
+
+
+def start_clock(request: HttpRequest) -> None:
+    request.session[BEGAN] = request.session[SEEN] = int(time.time())
+
+
+class Gate(LoginRequiredMiddleware):
+    def process_request(self, request: HttpRequest) -> None:
+        if not request.user.is_authenticated:
+            return
+        session, now = request.session, int(time.time())
+        idle = now - session.setdefault(SEEN, now)
+        if idle > settings.IDLE_SECONDS or now - session.setdefault(BEGAN, now) > settings.SESSION_COOKIE_AGE:
+            auth.logout(request)
+        elif idle >= STAMP_SECONDS or session.modified:
+            session[SEEN] = now
+            # Before the view, so that a failure here cannot hide an answer that was saved.
+            with suppress(UpdateError):
+                session.save()
+            session.modified = False
+
+    def process_view(
+        self, request: HttpRequest, view_func: Callable[..., HttpResponseBase], *args: Any, **kwargs: Any
+    ) -> Any:
+        if (
+            settings.SECOND_FACTOR_REQUIRED
+            and request.user.is_authenticated
+            and not request.session.get(SECOND_FACTOR_GIVEN)
+            and not hasattr(view_func, "before_second_factor")
+        ):
+            return redirect(reverse("second-factor", query={"next": request.path}))
+        return super().process_view(request, view_func, *args, **kwargs)
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> Any:
+        if request.method != "POST":
+            return super().handle_no_permission(request, view_func)
+        if response := held.hold(request):
+            return response
+        messages.error(request, "You were signed out, so that was not saved. Sign in, then do it again.")
+        return redirect("account_login")
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        held.release_if_delivered(request, response)
+        return response

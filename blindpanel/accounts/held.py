@@ -1,0 +1,114 @@
+"""A form that was sent after its sign-in ended waits here, so that nothing typed is lost.
+
+It is sealed in a parcel whose only key is a cookie, and opens only for the user whose page it came from.
+"""
+
+import json
+import re
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.signing import BadSignature, Signer
+from django.forms.utils import pretty_name
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import escape_leading_slashes
+from django.views.decorators.http import require_http_methods
+
+from blindpanel import parcels
+from blindpanel.errors import BadInput
+from blindpanel.models import User
+from blindpanel.pages import done, signed_in
+
+LIFE = timedelta(days=1)
+# Hidden fields: whose page the form was on, and which held form is being sent again.
+AUTHOR, RESENT = "form_author", "held_form"
+_NOT_HELD = {AUTHOR, RESENT, "csrfmiddlewaretoken"}
+SECRET_FIELD = re.compile(r"passphrase|password|(^|[_-])(code|secret|again|repeat)$")
+
+
+def held_forms(request: HttpRequest) -> dict[str, Any]:
+    """A context processor. Templates call these only where they use them."""
+    return {
+        "form_author": lambda: _signer().sign(str(request.user.pk)) if request.user.is_authenticated else "",
+        "has_held_form": lambda: bool(tickets(request, request.user.pk)),
+    }
+
+
+def tickets(request: HttpRequest, user_id: int | None = None) -> dict[str, str]:
+    """By cookie name: this user's, or without one everybody's in this browser."""
+    prefix = f"held-{user_id}-" if user_id else "held-"
+    return {name: ticket for name, ticket in request.COOKIES.items() if name.startswith(prefix)}
+
+
+def hold(request: HttpRequest) -> HttpResponse | None:
+    """Keep what was posted, if it came from one of this site's pages."""
+    author = _author(request)
+    if author is None:
+        return None
+    posted = [(name, value) for name, values in request.POST.lists() if name not in _NOT_HELD for value in values]
+    fields = [(name, value) for name, value in posted if not SECRET_FIELD.search(name)]
+    form = {
+        "action": escape_leading_slashes(request.get_full_path()),
+        "fields": fields,
+        "incomplete": len(fields) < len(posted) or bool(request.FILES),
+    }
+    ticket = parcels.hold(json.dumps(form).encode(), study=None, purpose=_purpose(author), lasting=LIFE)
+    if request.user.is_authenticated and request.user.pk != author:
+        response = render(request, "account/held_for_another.html", status=403)
+    else:
+        response = redirect("held-form")
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(f"held-{author}-{ticket[:8]}", ticket, LIFE, secure=secure, httponly=True, samesite="Lax")
+    return response
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def held_form(request: HttpRequest) -> HttpResponse:
+    """Give the form back, to be sent by its author's own click. Posting here discards it."""
+    if request.method == "POST":
+        return done(request, "The form was discarded. Nothing in it was saved.", "home")
+    user = signed_in(request)
+    mine = tickets(request, user.pk)
+    forms = {name: form for name, ticket in mine.items() if (form := _open(ticket, user.pk))}
+    response = render(request, "account/held.html", {"forms": forms})
+    for name in mine.keys() - forms.keys():
+        response.delete_cookie(name)
+    return response
+
+
+def release_if_delivered(request: HttpRequest, response: HttpResponse) -> None:
+    """Let go of a held form once its own page has dealt with it. After a fault of the server it stays."""
+    if request.method != "POST" or response.status_code >= 500 or not tickets(request):
+        return
+    if request.user.is_authenticated and (name := request.POST.get(RESENT)) in tickets(request, request.user.pk):
+        if _open(request.COOKIES[name], request.user.pk):
+            parcels.discard(request.COOKIES[name])
+        response.delete_cookie(name)
+
+
+def _author(request: HttpRequest) -> int | None:
+    if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+        return None
+    try:
+        author = int(_signer().unsign(request.POST.get(AUTHOR, "")))
+    except BadSignature:
+        return None
+    return author if User.objects.filter(pk=author, is_active=True).exists() else None
+
+
+def _open(ticket: str, user_id: int) -> dict[str, Any] | None:
+    try:
+        form = json.loads(parcels.fetch(ticket, study=None, purpose=_purpose(user_id)))
+    except BadInput:
+        return None
+    return form | {"shown": [(pretty_name(name), value) for name, value in form["fields"] if value]}
+
+
+def _purpose(user_id: int) -> str:
+    return f"held-form/{user_id}"
+
+
+def _signer() -> Signer:
+    return Signer(salt="blindpanel.form-author")

@@ -1,0 +1,28 @@
+from django.conf import settings
+from django.urls import URLPattern, URLResolver, include, path
+
+from blindpanel.accounts import held, joining, operating, second_factor, signing_in
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("welcome/<slug:token>/", joining.first_account, name="first-account"),
+    path("invitations/<slug:token>/", joining.invitation, name="invitation"),
+    path("links/<slug:token>/", joining.account_link, name="account-link"),
+    path("sign-in/link/", joining.back_to_link, name="back-to-link"),
+    # django-allauth looks for these two by name.
+    path("sign-in/", signing_in.sign_in, name="account_login"),
+    path("sign-in/code/", signing_in.give_code, name="mfa_authenticate"),
+    path("sign-out/", signing_in.sign_out, name="sign-out"),
+    path("unsaved/", held.held_form, name="held-form"),
+    path("account/", signing_in.account, name="account"),
+    path("account/password/", signing_in.change_password, name="change-password"),
+    path("account/sessions/end/", signing_in.end_other_sessions, name="end-sessions"),
+    path("account/second-factor/", second_factor.set_up, name="second-factor"),
+    path("account/recovery-codes/", second_factor.recovery_codes, name="recovery-codes"),
+    path("accounts/", operating.accounts, name="accounts"),
+    path("accounts/new/", operating.new_account, name="new-account"),
+    path("accounts/links/<int:link_id>/withdraw/", operating.withdraw_offer, name="withdraw-account-link"),
+    path("accounts/<int:user_id>/", operating.change_account, name="change-account"),
+    path("accounts/<int:user_id>/reset/", operating.reset_account, name="reset-account"),
+]
+if "allauth.socialaccount" in settings.INSTALLED_APPS:
+    urlpatterns.append(path("sign-in/with/", include("blindpanel.accounts.sso")))

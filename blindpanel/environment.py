@@ -1,0 +1,96 @@
+"""Settings that come from the environment and can be wrong. Each refusal names its variable."""
+
+import importlib.util
+import ipaddress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+
+env = environ.Env()
+
+
+def text(name: str, default: str = "") -> str:
+    return env.ENVIRON.get(name, "").strip() or default
+
+
+def number(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) == 0:
+        raise ImproperlyConfigured(f"{name} must be a whole number above 0.")
+    return int(value)
+
+
+def host_of(url: str) -> str:
+    host = urlsplit(url).hostname or ""
+    return f"[{host}]" if ":" in host else host
+
+
+def address(name: str, *, may_have_path: bool = False) -> str:
+    """An https:// address, or an http:// one on this machine."""
+    url = text(name).rstrip("/")
+    try:
+        parts = urlsplit(url)
+        safe = parts.scheme == "https" or (parts.scheme == "http" and host_of(url) in LOOPBACK)
+        usable = safe and parts.hostname and parts.port != 0 and (may_have_path or not parts.path)
+    except ValueError:
+        usable = False
+    if url and not usable:
+        rest = "" if may_have_path else ", with nothing after the host and port"
+        raise ImproperlyConfigured(f"{name} must be an https:// address{rest}.")
+    return url
+
+
+def proxy() -> str:
+    try:
+        return text("BLINDPANEL_PROXY") and str(ipaddress.ip_address(text("BLINDPANEL_PROXY")))
+    except ValueError:
+        raise ImproperlyConfigured("BLINDPANEL_PROXY must be one IP address, such as 127.0.0.1.") from None
+
+
+def database(home: Path) -> dict[str, Any]:
+    url = text("DATABASE_URL")
+    if not url:
+        pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA temp_store=MEMORY"
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "blindpanel.sqlite3", "OPTIONS": options}
+    try:
+        config = env.db_url_config(url) if url.startswith(("postgres://", "postgresql://")) else {}
+    except ValueError:
+        config = {}
+    if not config.get("NAME"):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgresql://user:password@host/database.")
+    if not importlib.util.find_spec("psycopg"):
+        raise ImproperlyConfigured('DATABASE_URL needs the PostgreSQL driver: pip install "blindpanel[postgres]".')
+    config["OPTIONS"] = {"connect_timeout": 10, "options": "-c lock_timeout=60s"} | config.get("OPTIONS", {})
+    return config
+
+
+def mail() -> dict[str, Any]:
+    """Django's EMAIL_ settings. Without EMAIL_URL nothing is sent anywhere."""
+    url = text("EMAIL_URL")
+    if not url:
+        return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    try:
+        if url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")) and host_of(url):
+            return {"EMAIL_PORT": 25} | {name: value for name, value in env.email_url_config(url).items() if value}
+    except ValueError:
+        pass
+    raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.")
+
+
+def sso_provider(issuer: str, name: str) -> dict[str, Any]:
+    """An OpenID Connect provider, as django-allauth takes it."""
+    if not (text("OIDC_CLIENT_ID") and text("OIDC_CLIENT_SECRET")):
+        raise ImproperlyConfigured("OIDC_ISSUER also needs OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
+    return {
+        "provider_id": "sso",
+        "name": name,
+        "client_id": text("OIDC_CLIENT_ID"),
+        "secret": text("OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+    }
