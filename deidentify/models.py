@@ -43,7 +43,8 @@ class Keyring(models.Model):
     # Anyone can seal to it; only the identity key opens the result.
     public_key = models.BinaryField()
     people = models.PositiveIntegerField(default=0)
-    people_with_material = models.PositiveIntegerField(default=0)
+    material_files = models.PositiveIntegerField(default=0)
+    material_rows = models.PositiveIntegerField(default=0)
     people_with_outcomes = models.PositiveIntegerField(default=0)
 
 

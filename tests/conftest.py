@@ -1,4 +1,9 @@
+import hmac
+
 import pytest
+
+from blindpanel import crypto
+from tests.world import World
 
 
 @pytest.fixture(autouse=True)
@@ -6,3 +11,17 @@ def key_folder(settings, tmp_path):
     settings.KEY_FOLDER = tmp_path / "keys"
     settings.KEY_FOLDER.mkdir(mode=0o700)
     return settings.KEY_FOLDER
+
+
+@pytest.fixture(autouse=True)
+def quick_passphrases(request, monkeypatch):
+    """Argon2id is slow on purpose. A test marked `real_argon2` pays for it."""
+    if not request.node.get_closest_marker("real_argon2"):
+        monkeypatch.setattr(
+            crypto, "stretch", lambda passphrase, salt: hmac.digest(salt, passphrase.encode(), "sha256")
+        )
+
+
+@pytest.fixture
+def world(db):
+    return World()

@@ -1,0 +1,30 @@
+"""A number for each of many codes, such as a tool's scores, stored in code order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from blindpanel.models import Study
+from deidentify import store
+from deidentify.directory import CODE_TYPE, Codes
+
+_ROW = np.dtype([("code", CODE_TYPE), ("value", "<f8")])
+
+
+def put_column(study: Study, name: str, codes: Sequence[str], values: NDArray[np.float64]) -> int:
+    """Store the values that are not NaN, and return how many. The caller holds the study's lock."""
+    rows = np.empty(len(codes), dtype=_ROW)
+    rows["code"], rows["value"] = codes, values
+    rows = rows[~np.isnan(values)]
+    store.put(study, name, rows[np.argsort(rows["code"])].tobytes())
+    return len(rows)
+
+
+def get_column(study: Study, name: str, codes: Codes) -> NDArray[np.float64]:
+    """The stored value for each of `codes`; NaN where there is none."""
+    rows = np.frombuffer(store.get(study, name), dtype=_ROW)
+    if not len(rows):
+        return np.full(len(codes), np.nan)
+    nearest = rows[np.searchsorted(rows["code"], codes).clip(max=len(rows) - 1)]
+    return np.where(nearest["code"] == codes, nearest["value"], np.nan)

@@ -1,0 +1,58 @@
+"""Finding the raters on the roster, so that nobody is drawn into a round that they judge."""
+
+from collections.abc import Mapping
+
+from blindpanel import audit
+from blindpanel.access import Actor, acting
+from blindpanel.errors import BadInput
+from blindpanel.models import Member, Study
+from blindpanel.roles import Can, Role
+from blindpanel.studies import current_members
+from deidentify import directory, store
+from deidentify.directory import Directory, rater_codes
+from deidentify.identity import IdentityKey
+from deidentify.intake import Matcher
+
+
+def unchecked_raters(study: Study) -> list[Member]:
+    checked = rater_codes(study)
+    return [rater for rater in current_members(study, Role.RATER) if rater.user_id not in checked]
+
+
+def check_raters(actor: Actor, key: IdentityKey, personal_ids: Mapping[int, str] | None = None) -> int:
+    """Find each rater by the ID given for that member, else by e-mail, else by name. Return how many were found."""
+    actor.require(Can.HOLD_KEY)
+    people = directory.everyone(key)
+    raters = list(current_members(actor.study, Role.RATER))
+    given = [(personal_ids or {}).get(rater.pk, "") for rater in raters]
+    matches = Matcher(people.roster).match(
+        [text or rater.user.email for rater, text in zip(raters, given, strict=True)]
+    )
+    by_name = _by_name(people, [rater.user.name for rater in raters]) if (matches < 0).any() else {}
+    found = {}
+    for number, (rater, text, person) in enumerate(zip(raters, given, matches.tolist(), strict=True), 1):
+        if text and person < 0:
+            raise BadInput(f"The ID given for rater {number} fits nobody on the roster, or more than one person.")
+        person = person if person >= 0 else by_name.get(_words(rater.user.name), -1)
+        found[rater.user_id] = people.codes[person] if person >= 0 else ""
+    with acting(actor, Can.HOLD_KEY):
+        before = rater_codes(actor.study)
+        codes = {user: code or before.get(user, "") for user, code in found.items()}
+        store.put_json(actor.study, "raters", before | codes)
+        on_roster = sum(map(bool, codes.values()))
+        audit.record(actor, "roster.raters_checked", raters=len(codes), on_roster=on_roster)
+    return on_roster
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(name.casefold().replace(",", " ").split())
+
+
+def _by_name(people: Directory, names: list[str]) -> dict[frozenset[str], int]:
+    """The one person with each name; -1 where several have it."""
+    wanted = set(map(_words, names))
+    found: dict[frozenset[str], int] = {}
+    for person, parts in enumerate(zip(*people.roster.names, strict=True)):
+        if (words := _words(" ".join(parts))) in wanted:
+            found[words] = -1 if words in found else person
+    return found

@@ -1,0 +1,177 @@
+"""A rater's own queue. What these functions return is all that a rater can learn of a round."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from django.db.models import Count, Exists, Max, OuterRef, Q
+
+from blindpanel.access import Actor, acting, require_unshredded
+from blindpanel.errors import BadInput, NotFound, WrongState
+from blindpanel.roles import Can
+from deidentify.datakey import DataKey
+from deidentify.identity import seal_for_custodians
+from panel import stopping
+from panel.answers import Answer
+from panel.display import Shown
+from panel.models import Assignment, Round, Seat, State
+from panel.ratings import add_version, comment_purpose, own_rating
+
+MAX_COMMENT = 2000
+# Until a rater has a pace of their own.
+USUAL_SECONDS = 40
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a rater is. It depends on their own answers alone, so it says nothing about anyone else's."""
+
+    answered: int
+    total: int
+    # Whether the round may well need fewer answers than `total`.
+    at_most: bool
+    minutes_left: int
+
+
+@dataclass(frozen=True)
+class Card:
+    """One case or pair, with the rater's own answer to it."""
+
+    label: str
+    position: int
+    cases: list[Shown]
+    answer: Answer | None = None
+    has_comment: bool = False
+    locked: bool = False
+
+
+def own_seat(actor: Actor, round_number: int) -> Seat:
+    seats = Seat.objects.filter(member=actor.require(Can.RATE), round__number=round_number, released_at=None)
+    try:
+        seat = seats.select_related("round").get()
+    except Seat.DoesNotExist:
+        raise NotFound("There is no such round.") from None
+    seat.round.study = actor.study
+    _require_open(seat.round)
+    return seat
+
+
+def takes_comments(round: Round) -> bool:
+    """Comments are sealed to the identity key, which a scenario round does without."""
+    return round.protocol.draws_people and not round.study.identities_destroyed_at
+
+
+def standing(seat: Seat) -> Standing:
+    counts = seat.assignments.aggregate(total=Count("pk"), answered=Count("answered_at"))
+    recent = seat.assignments.exclude(answered_at=None).order_by("-answered_at").values_list("answered_at", flat=True)
+    gaps = [(later - earlier).total_seconds() for later, earlier in pairwise(filter(None, recent[:8]))]
+    seconds = min(max(median(gaps), 5), 600) if len(gaps) >= 3 else USUAL_SECONDS
+    protocol = seat.round.protocol
+    return Standing(
+        **counts,
+        at_most=(protocol.stop_at_majority or protocol.stop_early) and not seat.adjudicator,
+        minutes_left=int(-(-seconds * (counts["total"] - counts["answered"]) // 60)),
+    )
+
+
+def overview(seat: Seat) -> list[tuple[int, str, bool]]:
+    """The position and label of each case handed over so far, and whether it has an answer."""
+    handed = (
+        seat.assignments.filter(position__gt=0).order_by("position").values_list("position", "case__label", "version")
+    )
+    return [(position or 0, label, version > 0) for position, label, version in handed]
+
+
+def card(seat: Seat, label: str) -> Card:
+    assignment, key = _assignment(seat, label), DataKey(seat.round.study)
+    saved = own_rating(key, assignment)
+    return Card(
+        label=label,
+        position=assignment.position or 0,
+        cases=key.open_json(assignment.case),
+        answer=saved.answer if saved else None,
+        has_comment=bool(saved and saved.sealed_comment),
+        locked=_is_locked(assignment),
+    )
+
+
+def label_at(seat: Seat, position: int) -> str | None:
+    return seat.assignments.filter(position=position).values_list("case__label", flat=True).first()
+
+
+def next_label(actor: Actor, seat: Seat, *, after: int = 0) -> str | None:
+    """The first unanswered case after that position, else a new one, else one that was skipped; None when done."""
+    waiting = seat.assignments.filter(version=0).order_by("position").values_list("case__label", flat=True)
+    if label := waiting.filter(position__gt=after).first():
+        return label
+    with acting(actor, Can.RATE):
+        # Under the lock, another tab may already have fetched the next one.
+        if not waiting.filter(position__gt=after).exists():
+            hand_over(seat)
+    return waiting.filter(position__gt=after).first() or waiting.filter(position__gt=0).first()
+
+
+def resume_label(actor: Actor, seat: Seat) -> str | None:
+    """Where the rater stopped: the case after their latest answer."""
+    latest = seat.assignments.filter(version__gt=0).aggregate(position=Max("position"))["position"]
+    return next_label(actor, seat, after=latest or 0)
+
+
+def save_answer(actor: Actor, round_number: int, label: str, answer: Answer, *, comment: str | None = None) -> int:
+    """Return the case's position. A `comment` of None keeps the saved one, and an empty one removes it."""
+    with acting(actor, Can.RATE):
+        seat = own_seat(actor, round_number)
+        round, assignment = seat.round, _assignment(seat, label)
+        answer.check(round.protocol.method)
+        if comment and (len(comment) > MAX_COMMENT or not takes_comments(round)):
+            raise BadInput(
+                f"Not saved: a comment has at most {MAX_COMMENT if takes_comments(round) else 0:,} characters."
+            )
+
+        key = DataKey(actor.study)
+        before = own_rating(key, assignment)
+        sealed = before.sealed_comment if before and comment is None else b""
+        if comment:
+            sealed = seal_for_custodians(actor.study, comment.encode(), comment_purpose(round, seat.label, label))
+        if not before or (before.answer, before.sealed_comment) != (answer, sealed):
+            if _is_locked(assignment):
+                raise WrongState("Not saved: this pair has been counted, so its answers are final.")
+            add_version(actor, key, assignment, answer, sealed)
+            stopping.reconsider(round, [assignment.case])
+    return assignment.position or 0
+
+
+def hand_over(seat: Seat) -> None:
+    """Give the rater what is due next. The caller holds the study's lock.
+
+    That is the whole queue, unless the round can stop: then one undecided case, or one block of pairs.
+    """
+    protocol = seat.round.protocol
+    due = seat.assignments.filter(position=None).order_by("order")
+    if protocol.stop_early:
+        unfinished = seat.assignments.filter(version=0).order_by("order").values("case__block")[:1]
+        due = due.filter(case__block=unfinished)
+    elif protocol.stop_at_majority and not seat.adjudicator:
+        first_showing = seat.assignments.filter(case=OuterRef("case__repeat_of"), version__gt=0)
+        due = due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:1]
+    handed = list(due)
+    for position, assignment in enumerate(handed, seat.assignments.exclude(position=None).count() + 1):
+        assignment.position = position
+    Assignment.objects.bulk_update(handed, ["position"], batch_size=100)
+
+
+def _require_open(round: Round) -> None:
+    require_unshredded(round.study)
+    if round.state != State.OPEN:
+        raise WrongState(f"{round} has ended, so no answer can be saved or changed. Thank you for your time.")
+
+
+def _assignment(seat: Seat, label: str) -> Assignment:
+    try:
+        return seat.assignments.select_related("case").get(case__round=seat.round, case__label=label, position__gt=0)
+    except Assignment.DoesNotExist:
+        raise NotFound("There is no such case in your queue.") from None
+
+
+def _is_locked(assignment: Assignment) -> bool:
+    return assignment.case.block is not None and assignment.case.block <= assignment.seat.round.blocks_counted

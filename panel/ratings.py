@@ -1,0 +1,98 @@
+"""Ratings as they are sealed and opened."""
+
+import os
+from dataclasses import dataclass
+
+from django.db.models import F, QuerySet
+
+from blindpanel.access import Actor
+from blindpanel.digests import digest
+from deidentify.datakey import DataKey
+from panel import life
+from panel.answers import Answer
+from panel.models import Assignment, Rating, Round
+from panel.receipts import rating_digest
+
+
+@dataclass(frozen=True)
+class Saved:
+    """One version of an answer."""
+
+    seat: str
+    item: str
+    version: int
+    answer: Answer
+    # Only the identity key opens it; empty if there is no comment.
+    sealed_comment: bytes
+    salt: str
+    # The number of its audit entry.
+    entry: int
+
+
+def comment_purpose(round: Round, seat: str, item: str) -> str:
+    return round.stored(f"comment/{seat}/{item}")
+
+
+def comment_digest(study: object, sealed_comment: bytes) -> str:
+    """Of the ciphertext, so that a guess at the text cannot be tested."""
+    return digest(study, "comment", sealed_comment) if sealed_comment else ""
+
+
+def add_version(actor: Actor, key: DataKey, assignment: Assignment, answer: Answer, sealed_comment: bytes) -> None:
+    """Store the next version with its audit entry. The caller holds the study's lock."""
+    seat, version, salt = assignment.seat, assignment.version + 1, os.urandom(16).hex()
+    committed = rating_digest(
+        actor.study.pk,
+        round_number=seat.round.number,
+        seat=seat.label,
+        item=assignment.case.label,
+        version=version,
+        answer=answer,
+        comment=comment_digest(actor.study.pk, sealed_comment),
+        salt=salt,
+    )
+    entry = life.record(actor, seat.round, "rating.saved", digest=committed)
+    content = answer.as_json() | {"comment": sealed_comment.hex(), "salt": salt}
+    key.seal_json(Rating(assignment=assignment, version=version, entry=entry.number), content).save()
+    assignment.version, assignment.answered_at = version, assignment.answered_at or entry.time
+    assignment.save(update_fields=["version", "answered_at"])
+
+
+def own_rating(key: DataKey, assignment: Assignment) -> Saved | None:
+    if not assignment.version:
+        return None
+    rating = assignment.ratings.get(version=assignment.version)
+    return _opened(key, rating, assignment.seat.number, assignment.case.label)
+
+
+def all_ratings(round: Round) -> list[Saved]:
+    """Every version, in the order of the audit trail."""
+    return _open_all(round, Rating.objects.all())
+
+
+def current_ratings(round: Round, **where: object) -> list[Saved]:
+    """Each rater's last answer. `where` narrows it down by assignment, as in `case=case`."""
+    narrowed = {f"assignment__{name}": value for name, value in where.items()}
+    return _open_all(round, Rating.objects.filter(version=F("assignment__version"), **narrowed))
+
+
+def by_item(ratings: list[Saved]) -> dict[str, dict[str, Answer]]:
+    """Answers by item label, then by seat."""
+    answers: dict[str, dict[str, Answer]] = {}
+    for rating in ratings:
+        answers.setdefault(rating.item, {})[rating.seat] = rating.answer
+    return answers
+
+
+def _open_all(round: Round, ratings: QuerySet[Rating]) -> list[Saved]:
+    key = DataKey(round.study)
+    named = ratings.filter(assignment__seat__round=round).annotate(
+        seat=F("assignment__seat__number"), item=F("assignment__case__label")
+    )
+    return [_opened(key, rating, rating.seat, rating.item) for rating in named.order_by("entry")]
+
+
+def _opened(key: DataKey, rating: Rating, seat: int, item: str) -> Saved:
+    content = key.open_json(rating)
+    answer, comment = Answer.from_json(content), bytes.fromhex(content["comment"])
+    return Saved(f"R{seat}", item, rating.version, answer, comment, content["salt"], rating.entry)

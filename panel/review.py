@@ -1,0 +1,158 @@
+"""The custodian's actions on drawn cases: redact them, correct them, withhold fields and approve."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from blindpanel.access import Actor
+from blindpanel.errors import BadInput, NotFound, WrongState
+from blindpanel.roles import Can
+from blindpanel.tables import write_csv
+from deidentify import directory
+from deidentify.directory import Directory
+from deidentify.identity import IdentityKey
+from deidentify.material import LABEL_COLUMN, all_material, redactor
+from deidentify.people import Material, Row
+from deidentify.singling import identifying_fields, singled_out
+from panel import documents, life
+from panel.blinding import check_blinding
+from panel.models import Round, State
+from panel.preparation import Preparation, find_preparation, keep_preparation, keep_rows, preparation_of, rows_of
+
+
+def require_review(actor: Actor, round: Round, *states: str) -> None:
+    actor.require(Can.HOLD_KEY)
+    life.require_state(round, *states or [State.DRAWN])
+    if not round.protocol.draws_people:
+        raise WrongState("A scenario round has no people, so there is nothing for a custodian to prepare.")
+
+
+def worklist(actor: Actor, round: Round, key: IdentityKey) -> bytes:
+    """The drawn people in label order, with no arm and no score. It is also the sheet for a named review."""
+    require_review(actor, round, State.DRAWN, State.OPEN)
+    people = directory.everyone(key)
+    rows = [
+        [label, people.roster.ids[person], people.full_name(person)] for label, person in _drawn(round, people).items()
+    ]
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN, State.OPEN):
+        life.record(actor, round, "round.sheet_downloaded", people=len(rows))
+    return write_csv([LABEL_COLUMN, "id", "name"], rows)
+
+
+def prepare_cases(actor: Actor, round: Round, key: IdentityKey) -> None:
+    """Redact the drawn people's material. Preparing again starts afresh, but keeps the withheld fields."""
+    require_review(actor, round)
+    people = directory.everyone(key)
+    material, drawn = all_material(key, people), _drawn(round, people)
+    raw: dict[int, list[Row]] = {person: [] for person in drawn.values()}
+    for index, person in enumerate(material.people):
+        if person in raw:
+            raw[person].append({field: cells[index] for field, cells in material.fields.items()})
+    if not any(raw.values()) and not (round.protocol.named_review or actor.study.simulated):
+        raise WrongState("None of the drawn people has case material. Load it for everyone, or from the worklist.")
+
+    redaction = redactor(key, people)
+    rows = {label: redaction.redact_case(person, raw[person]) for label, person in drawn.items()}
+    (blank,) = redaction.redact_case(None, [dict.fromkeys(material.fields, "")])
+    # A field's name can hold a person's name too. Each case keeps the same redacted ones.
+    fields = list(blank)
+    rows = {label: [dict(zip(fields, row.values(), strict=True)) for row in case] for label, case in rows.items()}
+    renamed = _renamed(material, fields)
+    prepared = _with_singling(Preparation(fields, renamed.date_field), renamed, drawn, identifying_fields(renamed))
+
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+        if before := find_preparation(round):
+            prepared.withheld, prepared.edits = [field for field in before.withheld if field in fields], before.edits
+        keep_rows(round, rows)
+        keep_preparation(round, prepared)
+        life.record(actor, round, "round.cases_prepared", cases=len(rows))
+
+
+def check_singling(actor: Actor, round: Round, key: IdentityKey, fields: Sequence[str]) -> None:
+    """Find the drawn cases that these fields, taken together, single out among everyone with material."""
+    require_review(actor, round)
+    people = directory.everyone(key)
+    material = all_material(key, people)
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+        prepared = preparation_of(round)
+        _check_fields(prepared, fields)
+        if len(material.fields) != len(prepared.fields):
+            raise WrongState("Other case material has been loaded since. Prepare the cases again first.")
+        renamed = _renamed(material, prepared.fields)
+        keep_preparation(round, _with_singling(prepared, renamed, _drawn(round, people), fields))
+
+
+def case_rows(actor: Actor, round: Round, label: str) -> list[Row]:
+    require_review(actor, round)
+    preparation_of(round)
+    rows = rows_of(round)
+    if label not in rows:
+        raise NotFound("There is no such case.")
+    return rows[label]
+
+
+def edit_case(actor: Actor, round: Round, key: IdentityKey, label: str, rows: list[Row]) -> None:
+    """Correct a case's redacted text. The report counts these edits."""
+    before = case_rows(actor, round, label)
+    if [set(row) for row in rows] != [set(row) for row in before]:
+        raise BadInput("An edit changes a case's text. It cannot add or remove rows or fields.")
+    redaction = redactor(key, directory.everyone(key))
+    for number, (old, new) in enumerate(zip(before, rows, strict=True), 1):
+        if any(text != old[field] and redaction.names_someone(text) for field, text in new.items()):
+            raise BadInput(f"Row {number} would name someone on the roster. Write [subject] or [colleague 1] instead.")
+    if rows == before:
+        return
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+        prepared = preparation_of(round)
+        keep_rows(round, rows_of(round) | {label: [old | new for old, new in zip(before, rows, strict=True)]})
+        keep_preparation(round, replace(prepared, edits=prepared.edits + 1, approved=False))
+        life.record(actor, round, "round.case_edited", case=label)
+
+
+def withhold_fields(actor: Actor, round: Round, fields: Sequence[str]) -> None:
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+        require_review(actor, round)
+        prepared = preparation_of(round)
+        _check_fields(prepared, fields)
+        keep_preparation(round, replace(prepared, withheld=list(fields), approved=False))
+        life.record(actor, round, "round.fields_withheld", fields=len(fields))
+
+
+def approve_cases(actor: Actor, round: Round) -> None:
+    """Hand the cases to the admin, with the blinding check. Its findings would show a custodian the arms."""
+    with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+        require_review(actor, round)
+        prepared, drawn = preparation_of(round), documents.draw_of(round)
+        offered = {
+            label: [{field: text for field, text in row.items() if field not in prepared.withheld} for row in rows]
+            for label, rows in rows_of(round).items()
+        }
+        scores = {
+            tool: {label: by_code[code] for label, code in drawn.codes.items()}
+            for tool, by_code in documents.drawn_scores(round).items()
+        }
+        leaks = {leak.field: leak.kind for leak in check_blinding(offered, drawn.flagged_labels, scores)}
+        keep_preparation(round, replace(prepared, approved=True, previewed=False, leaks=leaks, kept={}))
+        life.record(actor, round, "round.cases_approved", edits=prepared.edits)
+
+
+def _drawn(round: Round, people: Directory) -> dict[str, int]:
+    return {label: people.index[code] for label, code in documents.draw_of(round).codes.items()}
+
+
+def _renamed(material: Material, fields: list[str]) -> Material:
+    names = dict(zip(material.fields, fields, strict=True))
+    columns = dict(zip(fields, material.fields.values(), strict=True))
+    return Material(material.people, columns, names.get(material.date_field or ""))
+
+
+def _with_singling(
+    prepared: Preparation, material: Material, drawn: dict[str, int], fields: Sequence[str]
+) -> Preparation:
+    unique = set(singled_out(material, list(drawn.values()), fields))
+    labels = [label for label, person in drawn.items() if person in unique]
+    return replace(prepared, singled_out=labels, singling_fields=list(fields), singling_among=len(set(material.people)))
+
+
+def _check_fields(prepared: Preparation, fields: Sequence[str]) -> None:
+    if not set(fields) <= set(prepared.fields):
+        raise BadInput("The cases have no such field.")

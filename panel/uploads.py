@@ -1,0 +1,231 @@
+"""Each kind of file that a study takes: its options, what was understood of it, and the action that stores it.
+
+Pages and the API take the same steps: `people`, then `read`, then `store`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.roles import Can
+from blindpanel.tables import Table, read_table
+from deidentify import directory, intake, keys, material, outcomes
+from deidentify.directory import Directory
+from deidentify.identity import keyring
+from deidentify.intake.roles import ID_NAMES
+from deidentify.people import Roster
+from panel import life, scenarios, tools
+from panel.models import Round, State, Tool, Unscored
+from panel.scenario_file import ScenarioReading, read_scenarios
+
+Reading = TypeVar("Reading")
+# By option name. One that is absent or None is for the reader to suggest.
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    takes: Literal["column", "column or none", "columns", "choice"]
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Understood:
+    counts: dict[str, int]
+    # The lines of the file that are left out.
+    left_out: list[int]
+    # Every option as it was settled.
+    options: dict[str, Any]
+
+
+class Upload(Generic[Reading]):
+    title: str
+    lead: ClassVar[str]
+    options: ClassVar[dict[str, Option]]
+    # The step at which the custodian gives the passphrase: to match the file's IDs, or to store it.
+    key_step: Literal["read", "store"] | None = "read"
+    # Whether the preview may show rows. Those of scores or outcomes would rank or accuse named people.
+    shows_rows: ClassVar[bool] = True
+
+    def __init__(self, actor: Actor, right: Can = Can.HOLD_KEY) -> None:
+        actor.require(right)
+        require_unshredded(actor.study)
+        self.actor = actor
+
+    def table(self, data: bytes, sheet: str | None = None) -> Table:
+        return read_table(data, sheet=sheet, expected=ID_NAMES)
+
+    def people(self, passphrase: str) -> Directory:
+        """Whom the file's rows are matched with."""
+        return Directory([], Roster([]))
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[Reading, Understood]:
+        raise NotImplementedError
+
+    def store(self, reading: Reading, people: Directory, options: Options, passphrase: str) -> None:
+        raise NotImplementedError
+
+    def _understood(
+        self, reading: Reading, options: Options, counts: dict[str, int], left_out: list[int]
+    ) -> Understood:
+        return Understood(counts, left_out, {name: getattr(reading, name, options.get(name)) for name in self.options})
+
+    def _for_reader(self, options: Options, *but: str) -> dict[str, Any]:
+        return {name: options.get(name) for name in self.options if name not in but}
+
+
+class RosterUpload(Upload[intake.RosterReading]):
+    title = "Load the roster"
+    lead = (
+        "One row per person: an ID, and any names, e-mails and user names. Redaction removes only the names that it "
+        "knows, so include every such column. A new roster replaces the population of later rounds."
+    )
+    options = {
+        "id_column": Option("Personal ID", "column"),
+        "name_columns": Option("Names", "columns"),
+        "alias_columns": Option("E-mails, user names and other IDs", "columns"),
+        "mention_columns": Option("Names of other people, such as a supervisor", "columns"),
+        "duplicates": Option("Rows that share an ID", "choice", {"merge": "Are one person: merge them"}),
+    }
+    key_step = "store"
+
+    def __init__(self, actor: Actor) -> None:
+        super().__init__(actor)
+        keyring(actor.study)
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.RosterReading, Understood]:
+        reading = intake.read_roster(table, **self._for_reader(options))
+        counts = {"people": len(reading.roster), "merged_rows": len(reading.merged_rows)}
+        return reading, self._understood(reading, options, counts, reading.left_out)
+
+    def store(self, reading: intake.RosterReading, people: Directory, options: Options, passphrase: str) -> None:
+        directory.load_roster(self.actor, keys.unlock(self.actor, passphrase, to="load_roster"), reading.roster)
+
+
+class ScoresUpload(Upload[intake.ScoreReading]):
+    lead = "One or more rows per person: an ID or code, and a score or a level such as low or high."
+    options = {
+        "id_column": Option("ID or code", "column"),
+        "score_column": Option("Score", "column"),
+        "riskier": Option(
+            "Riskier people have", "choice", {"higher": "Higher numbers", "lower": "Lower numbers, as in a rank"}
+        ),
+        "combine": Option(
+            "A person with several rows gets",
+            "choice",
+            {"max": "The riskiest score", "mean": "The mean", "sum": "The sum"},
+        ),
+        "unscored": Option("People without a score", "choice", dict(Unscored.choices)),
+    }
+    shows_rows = False
+
+    def __init__(self, actor: Actor, tool: Tool) -> None:
+        super().__init__(actor, tools.scores_right(actor))
+        self.tool, self.title = tool, f"Load the scores of {tool.name}"
+        self.key_step = "read" if actor.can(Can.HOLD_KEY) else None
+
+    def people(self, passphrase: str) -> Directory:
+        if self.key_step:
+            return directory.current(keys.unlock(self.actor, passphrase, to="load_scores"))
+        codes = [code.decode() for code in directory.population_codes(self.actor.study).tolist()]
+        return Directory(codes, Roster(codes))
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.ScoreReading, Understood]:
+        reading = intake.read_scores(table, people.roster, **self._for_reader(options, "unscored"))
+        tools.check_unscored(reading.unscored, options.get("unscored"))
+        counts = {
+            "scored": len(reading.values) - reading.unscored,
+            "unscored": reading.unscored,
+            "different_scores": len(np.unique(reading.values[~np.isnan(reading.values)])),
+        }
+        return reading, self._understood(reading, options, counts, reading.unmatched_rows)
+
+    def store(self, reading: intake.ScoreReading, people: Directory, options: Options, passphrase: str) -> None:
+        unscored, negated = options.get("unscored"), reading.riskier == "lower"
+        tools.load_scores(self.actor, self.tool, people.codes, reading.values, unscored=unscored, negated=negated)
+
+
+class MaterialUpload(Upload[intake.MaterialReading]):
+    title = "Load case material"
+    lead = (
+        "What raters judge: an ID and any other columns, for everyone or for the drawn people only. Several dated rows "
+        "for one person become a timeline. Names are removed when you prepare a round's cases."
+    )
+    options = {
+        "id_column": Option("Personal ID", "column"),
+        "fields": Option("Fields for raters", "columns"),
+        "date_column": Option("Date of each row", "column or none"),
+        "date_order": Option("01/02/2024 is", "choice", {"dmy": "1 February", "mdy": "2 January"}),
+        "earlier": Option(
+            "Material loaded before",
+            "choice",
+            {"replace": "Is replaced by this file", "keep": "Stays, and this file is added"},
+        ),
+    }
+
+    def people(self, passphrase: str) -> Directory:
+        return directory.everyone(keys.unlock(self.actor, passphrase, to="load_material"))
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.MaterialReading, Understood]:
+        reading = intake.read_material(table, people.roster, **self._for_reader(options, "earlier"))
+        material.check_earlier(self.actor.study, options.get("earlier"))
+        counts = {"rows": len(reading.material.people), "people": len(set(reading.material.people))}
+        return reading, self._understood(reading, options, counts, reading.unmatched_rows)
+
+    def store(self, reading: intake.MaterialReading, people: Directory, options: Options, passphrase: str) -> None:
+        material.load_material(self.actor, people, reading.material, earlier=options.get("earlier"))
+
+
+class OutcomesUpload(Upload[intake.OutcomeReading]):
+    title = "Load known outcomes"
+    lead = "An ID, and 1 where the person was confirmed to be of interest, else 0. It replaces any earlier outcomes."
+    options = {
+        "id_column": Option("Personal ID", "column"),
+        "outcome_column": Option("Outcome", "column"),
+        "unlisted": Option("People whom the file does not list", "choice", outcomes.UNLISTED),
+    }
+    shows_rows = False
+
+    def people(self, passphrase: str) -> Directory:
+        return directory.everyone(keys.unlock(self.actor, passphrase, to="load_outcomes"))
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.OutcomeReading, Understood]:
+        reading = intake.read_outcomes(table, people.roster, **self._for_reader(options, "unlisted"))
+        outcomes.check_unlisted(reading.values, options.get("unlisted"))
+        counts = {"confirmed": int((reading.values == 1).sum()), "cleared": int((reading.values == 0).sum())}
+        return reading, self._understood(reading, options, counts, reading.unmatched_rows)
+
+    def store(self, reading: intake.OutcomeReading, people: Directory, options: Options, passphrase: str) -> None:
+        outcomes.load_outcomes(self.actor, people.codes, reading.values, unlisted=options.get("unlisted"))
+
+
+class ScenariosUpload(Upload[ScenarioReading]):
+    title = "Load scenarios"
+    lead = (
+        "One row per written scenario: its text, its indicators separated by semicolons, and a column of numbers for "
+        "each model. Scenarios are not redacted, so they must not describe real people."
+    )
+    options = {
+        "name_column": Option("Name", "column or none"),
+        "text_column": Option("Text", "column"),
+        "indicators_column": Option("Indicators", "column or none"),
+        "model_columns": Option("Models' outputs", "columns"),
+    }
+    key_step = None
+
+    def __init__(self, actor: Actor, round: Round) -> None:
+        super().__init__(actor, Can.MANAGE)
+        life.require_state(round, State.DRAFT)
+        self.round = round
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[ScenarioReading, Understood]:
+        reading = read_scenarios(table, **self._for_reader(options))
+        counts = {"scenarios": len(reading.scenarios), "models": len(reading.model_columns)}
+        return reading, self._understood(reading, options, counts, table.left_out)
+
+    def store(self, reading: ScenarioReading, people: Directory, options: Options, passphrase: str) -> None:
+        scenarios.load_scenarios(self.actor, self.round, reading.scenarios)

@@ -1,0 +1,198 @@
+"""An invented study with a named person in each role, which tests take to any state through the real actions."""
+
+from functools import cached_property
+
+from django.test import Client
+
+from blindpanel import studies
+from blindpanel.access import actor_in
+from blindpanel.models import User
+from blindpanel.roles import Discipline, Role
+from blindpanel.tables import write_csv
+from deidentify import directory, keys, raters
+from panel import documents, queue, review, rounds, tools
+from panel.answers import Answer, Choice
+from panel.models import State
+from panel.protocol import Method, Protocol, ToolEntry
+from panel.uploads import MaterialUpload, RosterUpload, ScenariosUpload, ScoresUpload
+
+PASSWORD = "an invented password"
+PASSPHRASE = "five invented words kept apart"
+TOOL = "Watchtower"
+RUBRIC = {
+    "organisation_size": 6000,
+    "selection": "Everyone with a staff account",
+    "collection_start": "2025-01-01",
+    "collection_end": "2025-12-31",
+    "instructions": "Would you open a review of this person?",
+}
+GIVEN = ["Zephyrine", "Ottoline", "Barnabus", "Quillon", "Isaura", "Leofric", "Marisabel", "Thaddeus", "Wilhelmina"]
+FAMILY = ["Quexbury", "Vantongeren", "Drumwhistle", "Okonkwright", "Pellingbrook", "Szabolcsy", "Yarrowgate"]
+
+
+def personal_id(person):
+    return f"ZQ{70000 + person}"
+
+
+def full_name(person):
+    return f"{GIVEN[person % len(GIVEN)]} {FAMILY[person // len(GIVEN) % len(FAMILY)]}"
+
+
+def roster_file(people):
+    rows = [[personal_id(n), full_name(n), f"staff.{personal_id(n).lower()}@example.com"] for n in range(people)]
+    return write_csv(["employee_id", "name", "email"], rows)
+
+
+def scores_file(people, shift=0):
+    """Person 0 is the riskiest, or person `shift`."""
+    return write_csv(["employee_id", "score"], [[personal_id(n), people - (n - shift) % people] for n in range(people)])
+
+
+def material_file(people):
+    rows = []
+    for n in range(people):
+        team = ["Payroll", "Research", "Sales"][n % 3]
+        rows.append([personal_id(n), team, "2025-03-04", f"{full_name(n)} copied {n * 7 % 11} files to a USB drive."])
+        rows.append([personal_id(n), team, "2025-06-17", f"Disagreed with {full_name(n + 10)} about a deadline."])
+    return write_csv(["employee_id", "team", "date", "note"], rows)
+
+
+def scenarios_file(count=6):
+    rows = [[f"S{n}", f"An invented story, number {n}.", ";".join("abc"[: 1 + n % 3]), n / 10] for n in range(count)]
+    return write_csv(["name", "text", "indicators", "model"], rows)
+
+
+def make_user(name, **fields):
+    user = User.objects.filter(email=f"{name.lower()}@example.org").first()
+    if user is None:
+        user = User(email=f"{name.lower()}@example.org", name=name, **fields)
+        user.set_password(PASSWORD)
+        user.save()
+    return user
+
+
+def client_of(who):
+    """A test client signed in as an actor or a user."""
+    client = Client()
+    client.force_login(getattr(who, "user", who))
+    return client
+
+
+def upload(kind, data, **options):
+    people = kind.people(PASSPHRASE)
+    reading, understood = kind.read(kind.table(data), people, options)
+    kind.store(reading, people, options, PASSPHRASE)
+    return understood
+
+
+class World:
+    """Ada is admin, Cy custodian, Ann analyst and Aud auditor; Ray, Rita and Rex are the raters."""
+
+    def __init__(self, *, people=60, raters=3, auditor=True, loaded=True):
+        self.people = people
+        self.admin = studies.start_study(make_user("Ada", may_start_studies=True), name="Invented study")
+        self.study = self.admin.study
+        self.custodian = self.join("Cy", Role.CUSTODIAN)
+        self.analyst = self.join("Ann", Role.ANALYST)
+        self.auditor = self.join("Aud", Role.AUDITOR) if auditor else None
+        names = ["Ray", "Rita", "Rex", *(f"Rater{n}" for n in range(4, raters + 1))][:raters]
+        self.raters = [self.join(name, Role.RATER, discipline=Discipline.values[n % 5]) for n, name in enumerate(names)]
+        if loaded:
+            self.load()
+
+    def join(self, name, role, **post):
+        user = make_user(name)
+        studies.accept_invitation(user, studies.invite(self.admin, email=user.email, role=role, **post))
+        return actor_in(user, self.study.pk)
+
+    @cached_property
+    def key(self):
+        return keys.unlock(self.custodian, PASSPHRASE, to="test")
+
+    def load(self):
+        self.recovery_code = keys.create_key(self.custodian, passphrase=PASSPHRASE)
+        upload(RosterUpload(self.custodian), roster_file(self.people))
+        upload(MaterialUpload(self.custodian), material_file(self.people))
+        raters.check_raters(self.custodian, self.key)
+        self.tool = self.add_tool(TOOL)
+
+    def add_tool(self, name, shift=0):
+        tool = tools.describe_tool(self.admin, name=name, indicators="USB use, disputes", risk_metric="Weighted sum")
+        upload(ScoresUpload(self.custodian, tool), scores_file(self.people, shift))
+        tool.refresh_from_db()
+        return tool
+
+    def protocol(self, method=Method.LIST, tools=(TOOL,), **choices):
+        entries = () if method == Method.SCENARIOS else tuple(ToolEntry(name) for name in tools)
+        return Protocol(method=Method(method), tools=entries, **{"flagged": 5, "controls": 5, **RUBRIC, **choices})
+
+    def round(self, state=State.OPEN, method=Method.LIST, **choices):
+        """A new round in that state. A drawn one has approved cases, and a closed one every answer."""
+        round = rounds.start_round(self.admin, self.protocol(method, **choices))
+        if method == Method.SCENARIOS:
+            upload(ScenariosUpload(self.admin, round), scenarios_file())
+        return self.advance(round, state)
+
+    def advance(self, round, state):
+        while round.state != state:
+            if round.state == State.DRAFT:
+                rounds.freeze(self.admin, round)
+            elif round.state == State.FROZEN:
+                self.draw(round)
+                self.prepare(round)
+            elif round.state == State.DRAWN:
+                adjudicator = self.raters[-1].members[0].pk if round.protocol.adjudicate else None
+                rounds.open_round(self.admin, round, adjudicator=adjudicator)
+            elif state == State.ABANDONED:
+                rounds.abandon_round(self.admin, round, reason="The panel was needed elsewhere.")
+            else:
+                self.rate_all(round)
+                rounds.close_round(self.admin, round)
+        return round
+
+    def draw(self, round):
+        if self.auditor and not round.phrase:
+            rounds.witness(self.auditor, round, phrase="a phrase nobody foresaw")
+        rounds.make_draw(self.admin, round)
+
+    def prepare(self, round):
+        if round.protocol.draws_people:
+            review.prepare_cases(self.custodian, round, self.key)
+            review.approve_cases(self.custodian, round)
+
+    def persons(self, round):
+        """By case label, which person of the roster it is: what no page shows."""
+        if not round.protocol.draws_people:
+            return {label: int(name[1:]) for label, name in documents.draw_of(round).codes.items()}
+        people = directory.everyone(self.key)
+        ids = {label: people.roster.ids[people.index[code]] for label, code in documents.draw_of(round).codes.items()}
+        return {label: int(text[2:]) - 70000 for label, text in ids.items()}
+
+    def answers(self, round, of_interest=lambda person: person < 3):
+        """By item label, what a faultless rater says."""
+        persons, method, answers = self.persons(round), round.protocol.method, {}
+        for item in documents.draw_of(round).items:
+            first, last = (of_interest(persons[item.cases[side]]) for side in (0, -1))
+            if method == Method.PAIRS:
+                answers[item.label] = Answer(
+                    choice=Choice.TIE if first == last else Choice.LEFT if first else Choice.RIGHT
+                )
+            else:
+                rating = (7 if first else 1) + persons[item.cases[0]] % 3
+                answers[item.label] = Answer(rating=rating, of_interest=first if method == Method.LIST else None)
+        return answers
+
+    def rate(self, round, rater, answers, most=None):
+        """Answer the rater's queue in order, and return the labels."""
+        done = []
+        while len(done) != most and (label := queue.resume_label(rater, queue.own_seat(rater, round.number))):
+            queue.save_answer(rater, round.number, label, answers[label])
+            done.append(label)
+        return done
+
+    def rate_all(self, round, **truth):
+        answers = self.answers(round, **truth)
+        seated = set(round.seats.filter(released_at=None).values_list("member__user", flat=True))
+        for rater in self.raters:
+            if rater.user.pk in seated:
+                self.rate(round, rater, answers)
