@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
+from scipy.stats import pmean
 
 from benchmarks.coverage.harness import Study, Trial, covers
 from benchmarks.effort.world import World, invent
@@ -12,6 +14,7 @@ from evaluation.metrics.estimate import ALPHA
 from evaluation.metrics.strata import ratio, thinned_p
 from evaluation.metrics.thresholds import thresholds
 from evaluation.metrics.tools import Sample, Verdicts, compare_tools
+from evaluation.metrics.weighted_risk import weighted_risk_profile
 
 USELESS = math.inf
 TOPS = (1, 5, 10, 25, 50)
@@ -60,6 +63,25 @@ def _several(rng: np.random.Generator, **setting: Any) -> Iterator[Trial]:
         }
 
 
+def _risk(rng: np.random.Generator, boldness: float, **setting: Any) -> Iterator[Trial]:
+    """At a boldness of 1 the probabilities are about right; above it they are overconfident."""
+    for world, sample, verdicts in _rounds(rng, 200, [1.0], **setting):
+        given, rate = expit(boldness * (world.population.scores["tool 1"] - 4.3)), world.verdict_rate
+        listed = sample.lists["tool 1"]
+        groups = []
+        for size, codes in ((len(listed), listed), (sample.population - len(listed), sample.controls)):
+            judged = [code for code in codes if code in verdicts]
+            groups.append((size, given[[int(code) for code in judged]], [bool(verdicts[code]) for code in judged]))
+        found = weighted_risk_profile(groups)
+        on_truth, weights = np.concatenate([given, 1 - given]), np.concatenate([rate, 1 - rate])
+        yield {
+            "decisiveness": covers(found.decisiveness, pmean(on_truth, 1, weights=weights)),
+            "accuracy": covers(found.accuracy, pmean(on_truth, 0, weights=weights)),
+            "robustness": covers(found.robustness, pmean(on_truth, -2 / 3, weights=weights)),
+            "Brier score": covers(found.brier, np.average((1 - on_truth) ** 2, weights=weights)),
+        }
+
+
 STUDIES = [
     Study(
         "Threshold bands",
@@ -88,4 +110,5 @@ STUDIES = [
         _several,
         false_positives=["useless tool called significant", "any two equal tools told apart"],
     ),
+    Study("Weighted Risk Profile", [{"boldness": 1}, {"boldness": 1.5}, {"boldness": 1, "controls": 200}], _risk),
 ]

@@ -14,6 +14,7 @@ from evaluation.metrics.strata import ratio
 from panel.draw import Draw
 
 ROUNDS = 1000
+DISJOINT_ROUNDS = 400
 # This much noise puts the three top 50s just under the most that the target allows.
 NOISE = (0.52, 0.52, 0.52)
 MOST_LISTED = 105
@@ -37,14 +38,14 @@ class Tally:
 
 
 def checks(rng: np.random.Generator) -> Iterator[Check]:
-    yield from _compare(rng, disjoint=False)
-    yield from _compare(rng, disjoint=True)
+    yield from _compare(rng, ROUNDS, disjoint=False)
+    yield from _compare(rng, DISJOINT_ROUNDS, disjoint=True)
 
 
-def _compare(rng: np.random.Generator, *, disjoint: bool) -> Iterator[Check]:
+def _compare(rng: np.random.Generator, rounds: int, *, disjoint: bool) -> Iterator[Check]:
     shared, separate = Tally(), Tally()
     listed: list[int] = []
-    while len(listed) < ROUNDS:
+    while len(listed) < rounds:
         world = invent(rng, NOISE, disjoint=disjoint)
         drawn = world.draw(rng, stop_at_majority=True)
         union = len(world.sample(drawn).flagged)
@@ -58,7 +59,7 @@ def _compare(rng: np.random.Generator, *, disjoint: bool) -> Iterator[Check]:
     name = f"Lists holding {fmean(listed):.0f} people"
     saving, coverage = separate.judgments / shared.judgments, fmean(shared.covered)
     width, paper_width = median(shared.widths), median(separate.widths)
-    spent = f"{shared.judgments / ROUNDS:,.0f} against {separate.judgments / ROUNDS:,.0f}: {saving:.2f} times fewer"
+    spent = f"{shared.judgments / rounds:,.0f} against {separate.judgments / rounds:,.0f}: {saving:.2f} times fewer"
     if disjoint:
         yield Check(f"{name}: judgments", spent)
     else:

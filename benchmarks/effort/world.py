@@ -36,9 +36,14 @@ class World:
     def sample(self, drawn: Draw) -> Sample:
         return Sample(drawn.flagged, drawn.controls, len(self.chance))
 
+    @property
+    def verdict_rate(self) -> Floats:
+        """Each person's chance of the verdict "of interest"."""
+        return MAJORITY_ERROR + self.chance * (1 - 2 * MAJORITY_ERROR)
+
     def true_rates(self, listed: Sequence[str]) -> tuple[float, float]:
-        """The chance of the verdict "of interest" on the list, and off it."""
-        rate = MAJORITY_ERROR + self.chance * (1 - 2 * MAJORITY_ERROR)
+        """Its mean on the list, and off it."""
+        rate = self.verdict_rate
         on_list = rate[[int(code) for code in listed]].sum()
         return on_list / len(listed), (rate.sum() - on_list) / (len(rate) - len(listed))
 

@@ -9,7 +9,7 @@ from evaluation.metrics.roc import roc
 from evaluation.metrics.strata import stratified_enrichment, unflagged_rate
 from evaluation.metrics.thresholds import thresholds
 from evaluation.metrics.tools import Sample, Verdicts, compare_tools
-from evaluation.metrics.weighted_risk import weighted_risk_profile
+from evaluation.metrics.weighted_risk import WeightedRiskProfile, weighted_risk_profile
 from evaluation.results.raters import consistency, panel_agreement
 from evaluation.results.sensitivity import Sensitivity
 from evaluation.results.sheet import Sheet
@@ -64,12 +64,12 @@ def _tool_results(sheet: Sheet, sample: Sample, verdicts: Verdicts, tool: str) -
         "tied_at_cut": record.draw.tied_at_cut[tool],
         "flow": {"flagged": sheet.flow(sample.lists[tool]), "controls": sheet.flow(sample.controls)},
         "thresholds": thresholds(sample, tool, verdicts),
-        "panel_roc": roc(scores, [verdicts[label] for label in table]),
+        "panel_roc": roc(scores, [bool(verdicts[label]) for label in table]),
         "rank_correlation": rank_correlation(places, sheet.ratings(table), seed=record.seed),
     }
 
 
-def _risk_profile(sheet: Sheet, sample: Sample, verdicts: Verdicts, tool: str) -> Any:
+def _risk_profile(sheet: Sheet, sample: Sample, verdicts: Verdicts, tool: str) -> WeightedRiskProfile:
     own = sample.lists[tool]
     groups = [own, sorted(sample.flagged.difference(own)), sample.controls]
     sizes = [len(own), len(groups[1]), sample.population - len(sample.flagged)]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from evaluation.presentation.blocks import Chart, Result, Section
 from evaluation.presentation.charts import COLOURS, DASHES, GREY
-from evaluation.presentation.numbers import Writer, coefficient, in_cell, percent, rough
-from evaluation.presentation.roc import auc_figure, describe_curve, draw_roc
+from evaluation.presentation.numbers import Writer, coefficient, figure, in_cell, percent, rough
+from evaluation.presentation.roc import describe_curve, draw_roc
 from evaluation.presentation.rounds.tool import lower_limits_lead, quoted, threshold_grid
 
 if TYPE_CHECKING:
@@ -24,7 +24,12 @@ def roc_section(tools: Sequence[Result]) -> Section:
         "organisation's curve does: it weights the controls up. It stops at the end of the list, beyond which too "
         "few people were rated, and so it has no AUC."
     )
-    figures = [auc_figure(f"The panel's AUC for {tool['tool']}", tool["panel_roc"]["auc"]) for tool in tools]
+    reading = "How often a case of interest outscores one that is not: 0.5 is chance and 1 is perfect."
+    if tools[0]["shared_round"]:
+        reading += " Other tools took likely people out of the controls' pool, which flatters it."
+    figures = [
+        figure(f"The panel's AUC for {tool['tool']}", tool["panel_roc"]["auc"], reading, coefficient) for tool in tools
+    ]
     curves = {tool["tool"]: tool["panel_roc"] for tool in tools if tool["panel_roc"]["curve"]}
     charts = []
     if curves:
@@ -132,7 +137,7 @@ def _draw_organisation(tools: Sequence[Result], axes: "Axes") -> None:
         axes.plot([alarms["low"], alarms["high"]], [height] * 2, color=COLOURS[place], marker="|", linewidth=1)
     right = max(axes.get_xlim()[1], 0.001)
     axes.plot([0, right], [0, right], color=GREY, linestyle=":", linewidth=1.2, label="Chance")
-    axes.set(xlim=(0, right), ylim=(0, min(axes.get_ylim()[1], 1.02)))
+    axes.set(xlim=(-0.015 * right, right), ylim=(0, min(axes.get_ylim()[1], 1.02)))
     axes.set(xlabel="False-alarm rate in the organisation", ylabel="Hit rate (recall), with 95% band")
     _per_cent(axes, "x")
     _per_cent(axes, "y")

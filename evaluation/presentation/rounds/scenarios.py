@@ -7,7 +7,12 @@ from evaluation.presentation.rounds import panel
 
 
 def _best(result: Result) -> str | None:
-    fitted = {name: model["r_squared"] for name, model in result["models"].items() if model["r_squared"] is not None}
+    """R² is blind to direction, so a model that runs backwards comes after all that do not."""
+    fitted = {
+        name: (model["scatter"]["slope"] > 0, model["r_squared"])
+        for name, model in result["models"].items()
+        if model["r_squared"] is not None
+    }
     return max(sorted(fitted), key=lambda name: fitted[name], default=None)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evaluation.presentation import enrichment
 from evaluation.presentation.blocks import Figure, Grid, Result, Section
-from evaluation.presentation.numbers import Writer, decimal, figure, in_cell, p_value, percent, whole
+from evaluation.presentation.numbers import Number, Writer, decimal, figure, in_cell, p_value, percent, rough, whole
 
 RULES = {"majority": "Majority", "any": "Any rater", "all": "All raters", "mean": "Mean rating of {cut_off:g} or more"}
 # In a shared round the rest are not only the controls, so these figures read differently.
@@ -117,6 +117,10 @@ def _row(name: str, row: Result) -> list[str]:
     ]
 
 
+def _per_ten_thousand(share: Number) -> str:
+    return rough(10_000 * float(share or 0))
+
+
 def threshold_grid(tool: Result) -> Grid:
     listed = len(tool["thresholds"])
     tops = {1, *(max(round(listed * tenth / 10), 1) for tenth in (1, 2, 4, 6, 8, 10))}
@@ -127,10 +131,10 @@ def threshold_grid(tool: Result) -> Grid:
             in_cell(row["precision"], percent),
             quoted({**tool, **row}, "enrichment_ratio"),
             quoted({**tool, **row}, "recall", percent),
-            in_cell(row["false_alarm_rate"], percent),
+            in_cell(row["false_alarm_rate"], _per_ten_thousand),
         ]
         for row in tool["thresholds"]
         if row["top"] in tops
     ]
-    header = ["List", "Of interest", "Precision", "Enrichment Ratio", "Recall", "False-alarm rate"]
+    header = ["List", "Of interest", "Precision", "Enrichment Ratio", "Recall", "False alarms per 10,000"]
     return Grid(f"{tool['tool']}, cut at each length", header, rows)
