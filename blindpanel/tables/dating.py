@@ -11,11 +11,13 @@ DAY_FIRST, MONTH_FIRST, YEAR_FIRST = DATE_ORDERS = ("day-first", "month-first", 
 
 _TIME = re.compile(
     r"(?:T|,?\s+(?:at\s+|@\s+)?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>Z|UTC|GMT)?\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?(?=\s+\d{4}$|$)",
+    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:(?P<utc>Z|UTC|GMT)|[A-Z]{2,3}T)?"
+    r"\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?(?=\s+\d{4}$|$)",
     re.I,
 )
 _IN_FIGURES = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)[-/. ] ?(\d{1,4})\.?")
 _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da")
+_LONGEST = 60
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 
 
@@ -53,6 +55,8 @@ def is_date(cell: str) -> bool:
 
 def _readings(cell: str, order: str | None) -> dict[str, str]:
     """The cell's date under each order that it could have been written in."""
+    if len(cell) > _LONGEST:
+        return {}
     orders = [order] if order else DATE_ORDERS
     try:
         if plain := _without_order(cell):
@@ -124,9 +128,11 @@ def _date(year: str, month: str | int, day: str) -> date:
 
 def _with_month_name(text: str) -> date:
     """3 March 2024, Mar 3rd, 2024, 03-Mar-24, Sunday 3 March 2024."""
-    months = [_months()[word] for word in re.findall(r"[^\W\d_]+", text.casefold()) if word in _months()]
     day, year = re.findall(r"\d+", text)
-    if not months or len(text) > 40:
+    words = re.findall(r"[^\W\d_]+", text.casefold())
+    months = [_months()[word] for word in words if word in _months()]
+    # A weekday, "th" and "of" may go with it. More words make it a sentence.
+    if not months or len(words) > 4:
         raise ValueError
     # The last, because "mar" is also Tuesday in several languages.
     return _date(day, months[-1], year) if len(day) == 4 else _date(year, months[-1], day)

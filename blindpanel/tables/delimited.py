@@ -32,7 +32,7 @@ def read_delimited(text: TextIO, expected: Sequence[str]) -> Table:
 
 
 def _find_separator(sample: str) -> str:
-    unquoted = re.sub(r'"[^"]*"', "x", sample)
+    unquoted = re.sub(r'"[^"]*"|\x00', "x", sample)
     lines = [line for line in _LINE_BREAK.split(unquoted) if line.strip() and not line.startswith("#")][:_SAMPLE_LINES]
     # A table's separator is in its header and in nearly all rows; a decimal comma misses the header.
     reach = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
@@ -92,34 +92,26 @@ def _place(rows: list[list[str]], line: int, separator: str) -> list[int]:
 
 
 def _swallows_rows(row: list[str], separator: str) -> bool:
-    """Whether the lines of a row read as rows themselves: then a later quote closed one that was left open."""
-    first, *others = (
-        [cell.strip('"') for cell in line.split(separator)]
-        for line in _LINE_BREAK.split(separator.join(_masked(row, separator)))
-    )
+    """Whether the later lines of a cell read as rows: then a later quote closed one that was left open."""
+    opened = next(index for index, cell in enumerate(row) if _LINE_BREAK.search(cell))
+    head, *tail = _LINE_BREAK.split(row[opened])
+    first = row[:opened] + head.split(separator)
+    others = [line.split(separator) for line in tail]
+    others[-1] += row[opened + 1 :]
     others = [cells for cells in others if any(cells)]
-    alike = sum(len(cells) >= len(first) > 1 and _starts_alike(first, cells) for cells in others)
+    alike = sum(min(len(first), len(cells)) >= len(row) > 1 and _alike(first, cells, opened) for cells in others)
     return alike * 2 > len(others)
 
 
-def _masked(row: list[str], separator: str) -> list[str]:
-    """The row with separators only where its writer may have meant them: in a cell's later lines."""
-    first_line = re.compile(r"[^\r\n]*")
-    opened = next(index for index, cell in enumerate(row) if _LINE_BREAK.search(cell))
-    masked = [cell.replace(separator, " ") for cell in row]
-    head = first_line.findall(row[opened])[0]
-    if opened == len(row) - 1 and opened:
-        head = head.replace(separator, " ")
-    masked[opened] = head + row[opened][len(head) :]
-    return masked
-
-
-def _starts_alike(first: list[str], cells: list[str]) -> bool:
-    kinds = [(kind_of(one.strip()), kind_of(other.strip())) for one, other in zip(first, cells, strict=False)]
-    if any(one == other != Kind.TEXT for one, other in kinds):
-        return kinds[0][0] == kinds[0][1] or " " not in cells[0]
-    # Among plain words, only the space after a comma tells a sentence from a row.
-    return kinds[0][0] == kinds[0][1] and " " not in first[0] + cells[0] and not cells[1].startswith(" ")
+def _alike(first: list[str], cells: list[str], opened: int) -> bool:
+    pairs = [(one.strip(' "'), other.strip(' "')) for one, other in zip(first, cells, strict=False)]
+    leading = pairs[: max(opened, 1)]
+    if any(" " in other and kind_of(one) != kind_of(other) for one, other in leading):
+        return False
+    if any(kind_of(one) == kind_of(other) != Kind.TEXT for one, other in pairs):
+        return True
+    # Among plain words, the space after a comma tells a sentence from a row.
+    return kind_of(first[0]) == kind_of(cells[0]) and not cells[1].startswith(" ")
 
 
 def _stray_quote(line: int) -> BadInput:

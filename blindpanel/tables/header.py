@@ -52,14 +52,19 @@ def find_header(lines: Sequence[int], rows: Sequence[list[str]], expected: Seque
             if best and best[1].familiar > 1:
                 break
             seen_data = True
-        elif seen_data and signs.familiar < 2 and not (after_gap and signs.weight > 1):
+        elif seen_data and not (signs.weight > 1 and (after_gap or min(signs.familiar - 1, signs.unlike_below) > 0)):
+            # Rows above would be lost, so this takes more than a cell that happens to end in "user".
             continue
         elif best is None or signs.weight + after_gap > best[1].weight:
             best = index, signs
     if best:
         return best[0], True
     first = wide[0]
-    return first, _heads_plain_words(lines[first], rows[first], [rows[other] for other in wide[1:]])
+    if _heads_plain_words(lines[first], rows[first], [rows[other] for other in wide[1:]]):
+        return first, True
+    while first and kinds[first - 1][0] == kinds[first][0] != Kind.TEXT:
+        first -= 1
+    return first, False
 
 
 def _wide_rows(rows: Sequence[list[str]]) -> list[int]:

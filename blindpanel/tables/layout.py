@@ -13,13 +13,18 @@ from blindpanel.tables.table import Table
 # Some rows with their lines. Work on whole batches stays in C, and small ones keep the garbage collector idle.
 Batch = tuple[Sequence[int], list[list[str]]]
 BATCH_ROWS = 256
+EMPTY = "The file is empty. Export it again with its data."
 
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x00\x1a]")
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x00\x1a]|\x1b\[[\d;]*m")
+_OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]")
 # How exports keep Excel from dropping zeros.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _TOTAL = re.compile(r"((grand|sub|overall)[ -]?)?(totals?|summe|gesamt|gesamtergebnis|totaal)\b(\W.{0,30})?", re.I)
 _SUMMARY = re.compile(r"(sum|average|mean|count):?", re.I)
-_FOOTNOTE = re.compile(r"#.*|\(?\d[\d,]* (rows?|records?)\b.*|(generated|exported|printed|source|note|page|end of)\b.*")
+_FOOTNOTE = re.compile(
+    r"(#(\s|$)|```|\(?\d[\d,]* (rows?|records?)\b|(generated|exported|printed|end of)\s|(source|notes?):|page \d).*",
+    re.I,
+)
 
 
 def build_table(
@@ -30,7 +35,7 @@ def build_table(
     start, has_header = find_header(lines[: 2 * SEARCH_ROWS], rows[: 2 * SEARCH_ROWS], expected)
     header = rows[start] if has_header else [""] * max(map(len, rows[start:]))
     start += has_header
-    lines, columns = collect(chain([(lines[start:], rows[start:])], rest), len(header))
+    lines, columns = _collect(chain([(lines[start:], rows[start:])], rest), len(header))
     if has_header:
         _remove(lines, columns, _repeated_headers(header, columns))
     left_out = _remove(lines, columns, _summary_rows(lines, columns))
@@ -60,36 +65,40 @@ def _first_rows(batches: Iterator[Batch]) -> tuple[list[int], list[list[str]]]:
         if len(rows) >= 2 * SEARCH_ROWS:
             break
     if not rows:
-        raise BadInput("The file is empty. Export it again with its data.")
+        raise BadInput(EMPTY)
     return lines, rows
 
 
 def _clean(cells: Sequence[str]) -> list[str]:
     text = "".join(cells)
-    if not text.isprintable() and _INVISIBLE.search(text):
-        cells = [_INVISIBLE.sub("", cell) for cell in cells]
+    if not text.isprintable() and (_INVISIBLE.search(text) or _OTHER_SPACE.search(text)):
+        cells = [_OTHER_SPACE.sub(" ", _INVISIBLE.sub("", cell)) for cell in cells]
     if '="' in text:
         cells = [found[1] if (found := _TEXT_FORMULA.fullmatch(cell)) else cell for cell in cells]
     return list(map(str.strip, cells))
 
 
-def collect(batches: Iterable[Batch], width: int) -> tuple[list[int], list[list[str]]]:
-    """The lines and cleaned columns of all rows that are not empty."""
+def _collect(batches: Iterable[Batch], width: int) -> tuple[list[int], list[list[str]]]:
     lines: list[int] = []
     columns: list[list[str]] = [[] for _ in range(width)]
     for batch_lines, rows in batches:
         if set(map(len, rows)) != {width}:
             rows = [_fit(line, row, width) for line, row in zip(batch_lines, rows, strict=True)]
-        parts = [_clean(cells) for cells in zip(*rows, strict=True)]
-        if not any(map(all, parts)):
-            filled = list(map(any, zip(*parts, strict=True)))
-            batch_lines = list(compress(batch_lines, filled))
-            parts = [list(compress(part, filled)) for part in parts]
+        batch_lines, parts = tidy(batch_lines, zip(*rows, strict=True))
         lines += batch_lines
         for column, part in zip(columns, parts, strict=False):
             column += part
         check_shape(len(lines), width)
     return lines, columns
+
+
+def tidy(lines: Sequence[int], columns: Iterable[Sequence[str]]) -> tuple[Sequence[int], list[list[str]]]:
+    """The lines and cleaned columns of the rows that are not empty."""
+    cleaned = list(map(_clean, columns))
+    if any(map(all, cleaned)):
+        return lines, cleaned
+    filled = list(map(any, zip(*cleaned, strict=True)))
+    return list(compress(lines, filled)), [list(compress(cells, filled)) for cells in cleaned]
 
 
 def _fit(line: int, row: list[str], width: int) -> list[str]:
@@ -122,8 +131,8 @@ def _summary_rows(lines: list[int], columns: list[list[str]]) -> list[int]:
             summary = is_total(label) or _SUMMARY.fullmatch(label)
             summary = summary and all(kind_of(cell) == Kind.NUMBER for cell in others)
         else:
-            apart = lines[row] > lines[row - 1] + 1 and len(columns) > 1 and " " in label
-            summary = label == columns[0][row] and (apart or is_total(label) or _FOOTNOTE.fullmatch(label.lower()))
+            apart = lines[row] > lines[row - 1] + 1 and len(columns) > 1 and " " in label and " " not in columns[0][0]
+            summary = label == columns[0][row] and (apart or is_total(label) or _FOOTNOTE.fullmatch(label))
         if not summary:
             break
         found.append(row)

@@ -14,6 +14,8 @@ MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 WORKBOOK_MEMORY = 2048 * MEGABYTE
 WORKBOOK_SECONDS = 180
 
+_TOO_MANY_CELLS = f"The file has more than the limit of {MAX_CELLS:,} cells. Remove unneeded columns."
+
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
@@ -26,4 +28,10 @@ def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise BadInput(f"The file has more than the limit of {MAX_COLUMNS:,} columns. Remove unneeded columns.")
     if rows * columns > MAX_CELLS:
-        raise BadInput(f"The file has more than the limit of {MAX_CELLS:,} cells. Remove unneeded columns.")
+        raise BadInput(_TOO_MANY_CELLS)
+
+
+def check_separators(data: bytes) -> None:
+    """Refuses a text with too many cells before any is parsed."""
+    if len(data) > MAX_CELLS and max(map(data.count, b",;\t|")) > MAX_CELLS:
+        raise BadInput(_TOO_MANY_CELLS)

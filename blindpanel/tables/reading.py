@@ -32,6 +32,7 @@ def read_table(data: bytes, *, sheet: str | None = None, expected: Sequence[str]
     limits.check_bytes(len(data))
     if data.startswith(SIGNATURES):
         return read_workbook(data, sheet, expected)
+    limits.check_separators(data)
     text = io.TextIOWrapper(io.BytesIO(data), encoding=_encoding(data), newline="")
     try:
         opening = text.read(4096)
@@ -40,7 +41,7 @@ def read_table(data: bytes, *, sheet: str | None = None, expected: Sequence[str]
             raise BadInput(_NOT_A_TABLE)
         if OPENING.match(opening):
             return read_records(text.read(), sheet, expected)
-        limits.check_shape(data.count(b"\n") - 1, 1)
+        limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
         return read_delimited(text, expected)
     except UnicodeError:
         raise BadInput("The file is cut short or mixes text encodings. Save it again as UTF-8.") from None

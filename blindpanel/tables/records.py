@@ -8,13 +8,14 @@ from typing import Any
 
 from blindpanel.errors import BadInput
 from blindpanel.tables.header import unique_names
-from blindpanel.tables.layout import build_table, collect
+from blindpanel.tables.layout import EMPTY, build_table, tidy
 from blindpanel.tables.limits import check_shape
 from blindpanel.tables.sheets import choose_sheet
 from blindpanel.tables.table import Table, name_key
 
-OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*([{\["\]]|-?\d+\s*[,\]]))')
-_GAP = re.compile(r"[\s,\x1e\x1a]*")
+# What may stand around documents: space, commas, comment lines and a pasted code fence.
+_GAP = re.compile(r"(?:[\s,\x1e\x1a\ufeff]++|```\w*|(?://|#).*+)*+")
+OPENING = re.compile(_GAP.pattern + r'(\{\s*["}]|\[\s*([{\["\]]|-?\d+\s*[,\]]))')
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -32,6 +33,8 @@ _DECODER = json.JSONDecoder(
 
 def read_records(text: str, sheet: str | None, expected: Sequence[str]) -> Table:
     """A row's line is its line in JSON Lines, and its place in the list in JSON."""
+    # Empty objects cost memory too.
+    check_shape(text.count("{") // 2 + text.count("[") // 4, 1)
     try:
         lines, documents = _documents(text)
         if len(documents) > 1:
@@ -111,12 +114,10 @@ def _table(
                 check_shape(len(records), len(fields) + 1)
                 fields[name] = [""] * len(records)
             fields[name][row] = cell
-    kept, columns = (
-        collect([(lines, list(map(list, zip(*fields.values(), strict=True))))], len(fields)) if fields else ([], [])
-    )
-    if not kept:
-        raise BadInput("The file is empty. Export it again with its data.")
-    return Table(unique_names(list(fields)), columns, kept, sheet=sheet)
+    lines, columns = tidy(lines, fields.values())
+    if not lines:
+        raise BadInput(EMPTY)
+    return Table(unique_names(list(fields)), columns, list(lines), sheet=sheet)
 
 
 def _flatten(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from blindpanel.errors import BadInput, Question
+from blindpanel.tables.layout import EMPTY
 from blindpanel.tables.table import Table, columns_named, name_key, name_words, word_set
 
 # A sheet may be named after a person, so a message shows only names made of these words.
@@ -32,11 +33,14 @@ def choose_sheet(sheets: Mapping[str, Callable[[], Table]], given: str | None, e
         except BadInput as fault:
             faults.append(fault)
     if not tables:
-        raise faults[0] if faults else BadInput("The file is empty. Export it again with its data.")
+        raise faults[0] if faults else BadInput(EMPTY)
     promise = {name: _promise(table, expected) for name, table in tables.items()}
     best = [name for name in tables if promise[name] == max(promise.values())]
+    if faults and not (len(tables[best[0]].header) > 1 and tables[best[0]].has_header):
+        # The sheet that could not be read may be the one that matters.
+        best = list(sheets)
     if len(best) > 1:
-        raise Question("Several sheets hold a table.", option="sheet", choices=[labels[name] for name in best])
+        raise Question("Which sheet holds the table?", option="sheet", choices=[labels[name] for name in best])
     return tables[best[0]]
 
 

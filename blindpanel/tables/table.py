@@ -84,7 +84,8 @@ class Table:
 
     def label(self, name: str) -> str:
         """The column as a message may call it: by position where its name could be a person's ID."""
-        return position_name(self.header.index(name)) if _LIKE_AN_ID.fullmatch(name) else name
+        personal = any(map(_LIKE_AN_ID.fullmatch, [name, *name.split(".")]))
+        return position_name(self.header.index(name)) if personal else name
 
     def ask(self, message: str, *, option: str, among: Iterable[str] | None = None) -> Question:
         """A question whose choices are columns: all of them, or those in `among`."""

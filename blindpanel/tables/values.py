@@ -36,7 +36,11 @@ def numbers(table: Table, column: str) -> NDArray[np.float64]:
     marks = {mark for found in readings.values() if len(found) == 1 for mark in found}
     if not marks and not table.point_may_group and not any("," in cell for cell in readings):
         marks = {"."}
-    known = {cell: _settle(found, marks) for cell, found in readings.items()}
+    # One typed 0,9 among a sheet's real numbers is too little to turn 1.125 into a thousand and more.
+    groups = table.point_may_group or any("." in cell and set(found) == {","} for cell, found in readings.items())
+    known = {
+        cell: _settle(found, marks if groups or "." not in cell else marks - {","}) for cell, found in readings.items()
+    }
     if unread := [row for row, cell in enumerate(cells) if cell and not readings[cell]]:
         raise table.refuse(column, unread, "is not a number", "Write a number, or leave the cell empty.")
     if unsure := [row for row, cell in enumerate(cells) if cell and math.isnan(known[cell])]:

@@ -84,8 +84,8 @@ def main() -> None:
         sys.exit("too large")
     except calamine.PasswordError:
         sys.exit("password")
-    except BaseException:  # A panic in the parser is no Exception.
-        sys.exit("unreadable")
+    except BaseException as fault:  # A panic in the parser is no Exception.
+        sys.exit("too large" if "limit exceeded" in str(fault).lower() else "unreadable")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ returns the data with the options as settled, so that a page can show them, take
 from deidentify.intake.matching import Matcher
 from deidentify.intake.material import MaterialReading, read_material
 from deidentify.intake.outcomes import OutcomeReading, read_outcomes
+from deidentify.intake.roles import ID_NAMES
 from deidentify.intake.roster import DUPLICATES, RosterReading, read_roster
 from deidentify.intake.scores import COMBINE, RISKIER, ScoreReading, read_scores
 
 __all__ = [
     "COMBINE",
     "DUPLICATES",
+    "ID_NAMES",
     "RISKIER",
     "Matcher",
     "MaterialReading",

@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from blindpanel.errors import BadInput
 from blindpanel.tables.cells import Kind
-from blindpanel.tables.table import Table, columns_named, given_column, name_lines
+from blindpanel.tables.table import Table, columns_named, given_column, name_key, name_lines, name_words
 from deidentify.intake.matching import NOBODY, Matcher
 from deidentify.intake.roles import ID_NAMES, about_others
+
+_MEND = "Check that this is the right file, with an ID in each row, and that the roster has that kind of ID."
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,8 +36,7 @@ def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
     people = matcher.match(table.column(column))
     if (strangers := np.flatnonzero(people == NOBODY)).size * 2 > len(table):
         fault = f"matches nobody on the roster, and that is most rows ({strangers.size:,} of {len(table):,})"
-        mend = "Check that this is the right file, and that the roster has a column with this kind of ID."
-        raise table.refuse(column, strangers.tolist(), fault, mend)
+        raise table.refuse(column, strangers.tolist(), fault, _MEND)
     return make_link(table, column, people)
 
 
@@ -46,32 +47,43 @@ def make_link(table: Table, column: str, people: NDArray[np.int64]) -> Link:
 
 
 def _id_column(table: Table, matcher: Matcher) -> str:
-    """The column whose values match the roster. Likely ones are tried first, which spares the looser indexes."""
+    """The column whose values match the roster."""
     named = columns_named(table, ID_NAMES)
     own = [name for name in table.header if not about_others(name)]
     likely = [name for name in own if name in named or table.kind(name) in (Kind.ADDRESS, Kind.CODE)]
     step = len(table) // 200 + 1
     found: dict[str, NDArray[np.int64]] = {}
-    counts: dict[str, int] = {}
-    for names in (likely, own):
+    # Trying the likely columns first mostly spares the matcher its looser indexes.
+    for names in (likely, table.header):
         found |= {name: matcher.match(table.column(name)[::step]) for name in names if name not in found}
-        counts = {name: np.count_nonzero(people != NOBODY) for name, people in found.items()}
-        fitting = [name for name in found if counts[name] * 2 >= len(found[name])]
-        if fitting:
+        shares = {name: float(np.mean(people != NOBODY)) for name, people in found.items()}
+        fitting = [name for name in found if shares[name] >= 0.5 and name in own]
+        # A numeric "id" may only number the rows.
+        if any(name in named and (name_key(name) != "id" or table.kind(name) != Kind.NUMBER) for name in fitting):
             break
-    else:
-        if any(counts.values()) or len(likely) == 1:
-            return max(counts, key=counts.__getitem__)
-        raise table.ask("No column matches the people on the roster. Which holds their IDs?", option="id_column")
-
-    # Counts and row numbers fit a roster that is numbered from 1, by chance.
-    fitting = [name for name in fitting if name in likely] or fitting
-    best = max(fitting, key=counts.__getitem__)
+    # Counts fit a roster that is numbered from 1, by chance.
+    fitting = [name for name in fitting if table.kind(name) != Kind.NUMBER or _names_an_id(name, named)] or fitting
+    if not fitting:
+        if others := [name for name in found if shares[name] >= 0.5]:
+            raise table.ask(
+                "Only columns about other people match the roster. Whom is a row about?",
+                option="id_column",
+                among=others,
+            )
+        if not any(shares.values()) and len(likely) != 1:
+            # No column is named: in a table that lies on its side, the header holds the people.
+            raise BadInput(f"Most rows match nobody on the roster, in any column. {_MEND}")
+        # The caller refuses it, with its lines.
+        return max(likely or found, key=shares.__getitem__)
+    best = max(fitting, key=shares.__getitem__)
     if any(_disagree(found[best], found[name]) for name in fitting):
-        raise table.ask(
-            "Several columns hold people from the roster. Whom is a row about?", option="id_column", among=fitting
-        )
+        message = "Several columns hold people from the roster. Whom is a row about?"
+        raise table.ask(message, option="id_column", among=fitting)
     return best
+
+
+def _names_an_id(column: str, named: list[str]) -> bool:
+    return column in named or name_words(column)[-1:] in (["id"], ["number"], ["no"])
 
 
 def _disagree(one: NDArray[np.int64], other: NDArray[np.int64]) -> bool:

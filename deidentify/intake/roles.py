@@ -113,7 +113,7 @@ def _role_by_content(table: Table, column: str, roles: dict[str, Role]) -> Role 
         # Zeros in front mark an ID; other numbers are amounts.
         return Role.ALIAS if distinct > 0.9 and any(re.fullmatch(r"0\d+", cell) for cell in cells) else None
     if kind == Kind.CODE or _most([cell.islower() and " " not in cell for cell in cells]):
-        return Role.ALIAS if distinct > 0.9 else None
+        return Role.ALIAS if distinct > 0.9 and len(cells) > 1 else None
     if not _most([bool(_LIKE_A_NAME.fullmatch(cell)) for cell in cells]):
         return None
     known = [table.column(name) for name, role in roles.items() if role != Role.MENTION]

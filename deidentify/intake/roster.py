@@ -9,8 +9,9 @@ from blindpanel.tables.cells import MISSING
 from blindpanel.tables.layout import is_total
 from blindpanel.tables.limits import MAX_PEOPLE
 from blindpanel.tables.table import Table, given_column, given_columns, name_lines
+from deidentify.intake.matching import normalise_ids
 from deidentify.intake.roles import Role, suggest_id_column, suggest_roles
-from deidentify.people import Roster, normalise_id
+from deidentify.people import Roster
 
 DUPLICATES = ("merge",)
 # More different names or aliases than this under one ID are not one person's.
@@ -52,7 +53,7 @@ def read_roster(
     )
     table, left_out = _without_subtotals(table, id_column)
     ids = table.column(id_column)
-    keys = list(map(normalise_id, ids))
+    keys = normalise_ids(ids)
     _check_ids(table, id_column, keys)
     columns = [[_without_placeholders(table.column(name)) for name in chosen[role]] for role in Role]
 

@@ -20,7 +20,7 @@ COMBINE = ("max", "mean", "sum")
 RISKIER = ("higher", "lower")
 
 _SCORE_WORDS = word_set("score scores riskscore punktzahl")
-_RISK_WORDS = word_set("risk risiko level severity probability likelihood anomaly threat prediction points")
+_RISK_WORDS = word_set("risk risiko severity probability likelihood anomaly threat prediction points")
 _RANK_WORDS = word_set("rank ranking ranked rang position place order priority")
 _NUMBERING_WORDS = word_set("id no nr number index row line year phone")
 
@@ -108,10 +108,8 @@ def _suggest_score_column(table: Table, id_column: str) -> str:
     scored = [name for name in others if table.kind(name) == Kind.NUMBER or _holds_levels(table, name)]
     unranked = [name for name in scored if others[name].isdisjoint(_RANK_WORDS | _NUMBERING_WORDS)]
     candidates = (
-        [name for name in unranked if others[name] & _SCORE_WORDS],
-        # With nothing readable in it, the refusal should name this column's lines, and no other take its place.
-        [name for name in others if _SCORE_WORDS.intersection(name_words(name)[-1:])],
-        [name for name in unranked if others[name] & _RISK_WORDS],
+        [name for name in others if _named_for(name, _SCORE_WORDS, readable=name in unranked)],
+        [name for name in others if _named_for(name, _RISK_WORDS, readable=name in unranked)],
         [name for name in scored if others[name].isdisjoint(_NUMBERING_WORDS)],
     )
     found = next(filter(None, candidates), [])
@@ -119,6 +117,12 @@ def _suggest_score_column(table: Table, id_column: str) -> str:
         cause = "Several columns could hold the score." if found else "No column looks like a score."
         raise table.ask(cause, option="score_column", among=found or others)
     return found[0]
+
+
+def _named_for(column: str, meaning: frozenset[str], *, readable: bool) -> bool:
+    """An unreadable "risk level" counts, so that no other column silently takes its place. "score date" does not."""
+    words = [word for word in name_words(column) if word != "level"]
+    return not meaning.isdisjoint(words if readable else words[-1:])
 
 
 def _level(cell: str) -> int | None:

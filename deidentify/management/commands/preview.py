@@ -104,8 +104,10 @@ class Command(ProductCommand):
     def _section(self, title: str, facts: Sequence[tuple[str, str]]) -> None:
         width = max(len(name) for name, _ in facts)
         lines = [title, *(f"  {name:<{width}}  {text}" for name, text in facts if text)]
-        # A file's text must not steer the terminal.
-        self.stdout.write("".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in [*lines, ""]))
+        # A file's text must not steer the terminal, nor stop one that lacks its letters.
+        text = "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in [*lines, ""])
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write(text.encode(encoding, "replace").decode(encoding))
 
 
 def _left_out(lines: list[int]) -> str:
