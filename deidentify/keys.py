@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from blindpanel import audit, crypto
-from blindpanel.access import Actor, acting
+from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.digests import context
 from blindpanel.errors import BadInput, NotFound, WrongState
 from blindpanel.models import Member, Study
@@ -33,8 +33,7 @@ def create_key(actor: Actor, *, passphrase: str, secret: bytes | None = None) ->
     _check_new(actor, passphrase)
     key = IdentityKey(actor.study, secret or crypto.new_key())
     with acting(actor, Can.HOLD_KEY) as custodian:
-        if find_keyring(actor.study) or actor.study.identities_destroyed_at:
-            raise WrongState("A study has only one identity key, and this study's has been made.")
+        require_no_key(actor.study)
         Keyring.objects.create(study=actor.study, public_key=key.public_key)
         _wrap(key, custodian, Secret.PASSPHRASE, passphrase)
         audit.record(actor, "key.created")
@@ -110,6 +109,31 @@ def revoke_custodian(actor: Actor, custodian: Member) -> None:
 def key_holders(study: Study) -> QuerySet[Member]:
     wraps = Wrap.objects.filter(study=study, secret=Secret.PASSPHRASE)
     return current_members(study).filter(pk__in=wraps.values("custodian"))
+
+
+def join_code_holders(study: Study) -> QuerySet[Member]:
+    """The custodians whose join code still works."""
+    wraps = Wrap.objects.filter(study=study, secret=Secret.JOIN_CODE, created_at__gt=timezone.now() - JOIN_CODE_LIFE)
+    return current_members(study).filter(pk__in=wraps.values("custodian"))
+
+
+def require_no_key(study: Study) -> None:
+    require_unshredded(study)
+    if find_keyring(study) or study.identities_destroyed_at:
+        raise WrongState("A study has only one identity key, and this study's has been made.")
+
+
+def require_holder(actor: Actor) -> None:
+    """For a page to call before it asks for a passphrase."""
+    custodian = actor.require(Can.HOLD_KEY)
+    require_unshredded(actor.study)
+    keyring(actor.study)
+    if not _wraps(custodian, Secret.PASSPHRASE).exists():
+        raise WrongState("You do not hold the identity key yet. Ask a custodian who does for a join code.")
+
+
+def recovery_wrap(study: Study) -> Wrap | None:
+    return Wrap.objects.filter(study=study, secret=Secret.RECOVERY_CODE).first()
 
 
 def recovery_code_is_exposed(study: Study) -> bool:

@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from deidentify.views import keys, roster
+
+urlpatterns = [
+    path("keys/", keys.overview, name="keys"),
+    path("keys/create/", keys.create, name="create-key"),
+    path("keys/share/<int:member_id>/", keys.share, name="share-key"),
+    path("keys/join/", keys.join, name="join-key"),
+    path("keys/passphrase/", keys.change_passphrase, name="change-passphrase"),
+    path("keys/recover/", keys.recover, name="recover-key"),
+    path("keys/recovery-code/", keys.replace_recovery_code, name="replace-recovery-code"),
+    path("keys/rotate/", keys.rotate, name="rotate-key"),
+    path("check-raters/", roster.check_raters, name="check-raters"),
+    path("terms/", roster.terms, name="terms"),
+]

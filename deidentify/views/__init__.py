@@ -1,0 +1,1 @@
+"""The pages of custodians and privacy officers."""

@@ -1,0 +1,30 @@
+"""The passphrase, as every page that needs the identity key asks for it."""
+
+from typing import Any
+
+from django import forms
+
+from blindpanel.forms import SecretField
+from deidentify.keys import MIN_PASSPHRASE
+
+
+def passphrase_field() -> SecretField:
+    return SecretField(label="Passphrase", help_text="It opens the identity key for this step only.")
+
+
+class PassphraseForm(forms.Form):
+    passphrase = passphrase_field()
+
+
+class NewPassphraseForm(forms.Form):
+    new_passphrase = SecretField(
+        help_text=f"At least {MIN_PASSPHRASE} characters, and not your sign-in password. Five random words do well."
+    )
+    again = SecretField(label="The same again")
+
+    def clean(self) -> dict[str, Any]:
+        fields = dict(self.cleaned_data)
+        again = fields.pop("again", None)
+        if again and again != fields.get("new_passphrase"):
+            raise forms.ValidationError({"again": "The two passphrases differ. Please type both again."})
+        return fields
