@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy.special import betaincinv
 
 from blindpanel.errors import BadInput
-from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.estimate import ALPHA, Estimate
 from evaluation.metrics.power import list_power, pairs_power
-from evaluation.metrics.proportions import koopman_limits, wilson_limits
+from evaluation.metrics.proportions import koopman_limits
 from evaluation.metrics.wishes import LARGEST_INPUT, Wishes
 from panel.protocol import MAX_ARM, Method, Protocol
 
@@ -80,8 +81,16 @@ class _PairsGuess:
         return pairs_power(sizes[0], self.effect, self.tie_rate)
 
     def interval(self, flagged: int, controls: int) -> Estimate:
-        low, high = wilson_limits(flagged * self.effect, flagged)
-        return Estimate(self.effect, float(low), float(high), flagged, "Wilson")
+        low, high = self._lower_limit(self.effect, flagged), 1 - self._lower_limit(1 - self.effect, flagged)
+        return Estimate(self.effect, low, high, flagged, "Gaffke")
+
+    def _lower_limit(self, rate: float, pairs: int) -> float:
+        """The result's limit, by the beta distribution with its moments, since expected counts are not whole."""
+        if not rate:
+            return 0.0
+        mean, square = (moment * pairs / (pairs + 1) for moment in (rate, rate - self.tie_rate / 4))
+        size = mean * (1 - mean) * (pairs + 2) / (square - mean**2) - 1
+        return float(betaincinv(mean * size, (1 - mean) * size, ALPHA))
 
 
 Guess = _ListGuess | _PairsGuess

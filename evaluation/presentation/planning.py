@@ -69,8 +69,8 @@ def _figures(result: Result) -> list[Figure]:
         Figure(
             "Expert hours",
             decimal(result["hours"]),
-            reading=f"{result['judgments']:,} judgments of {decimal(wishes['minutes'])} minutes: "
-            f"{decimal(result['hours'] / wishes['raters'])} hours a head for a panel of {wishes['raters']:,}.",
+            reading=f"{result['judgments']:,} judgments of {decimal(wishes['minutes'])} min each, "
+            f"or {decimal(result['hours'] / wishes['raters'])} h a head for a panel of {wishes['raters']:,}.",
         ),
         Figure("Expected interval", _interval(result), reading="The 95% interval if the counts come out as guessed."),
     ]

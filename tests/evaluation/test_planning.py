@@ -98,6 +98,11 @@ def test_a_list_is_recommended_unless_pairs_halve_the_hours():
     assert (chosen.method, chosen.flagged, chosen.alternative.method) == ("pairs", 30, "list")
 
 
+def test_the_expected_interval_of_pairs_is_the_one_that_the_result_would_give():
+    expected = plan(Wishes(5000, win_rate=0.8)).expected_interval
+    assert (expected.low, expected.high) == pytest.approx(tuple(binomtest(16, 20).proportion_ci()))
+
+
 def test_the_command_prints_json_and_saves_a_plot(tmp_path):
     result = json.loads(run(f"--population 5000 --method pairs --win-rate 0.75 --json --plot {tmp_path}/plan.png"))
     assert (result["flagged"], result["controls"]) == (30, 30)
