@@ -1,0 +1,42 @@
+"""A closed round's results and cases, as far as the actor may see them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from blindpanel.access import Actor, locked
+from blindpanel.errors import NotFound
+from deidentify import store
+from evaluation.case_rows import CaseRow, case_rows, rows_for_tool
+from evaluation.presentation.blocks import Result
+from evaluation.results import METHOD_VERSION, compute_results, for_tool
+from panel import closed
+from panel.models import Round
+from panel.record import Record
+
+
+def results_of(actor: Actor, round: Round) -> Result:
+    """An analyst who is limited to one tool gets the result of that tool alone."""
+    result = _kept(actor, round, "results", compute_results)
+    return for_tool(result, actor.only_tool) if actor.only_tool else result
+
+
+def cases_of(actor: Actor, round: Round) -> list[CaseRow]:
+    """By code. An analyst who is limited to one tool gets its list and the controls."""
+    stored = _kept(actor, round, "cases", lambda record: [vars(row) for row in case_rows(record)])
+    rows = [CaseRow(**row) for row in stored]
+    return rows_for_tool(rows, actor.only_tool) if actor.only_tool else rows
+
+
+def _kept(actor: Actor, round: Round, name: str, compute: Callable[[Record], Any]) -> Any:
+    """Computed at first need and kept sealed, so that a server that only shows it need not import SciPy."""
+    closed.require_closed(actor, round)
+    if actor.only_tool and actor.only_tool not in (tool.name for tool in round.protocol.tools):
+        raise NotFound("There is no such round.")
+    place = round.stored(f"{name}/{METHOD_VERSION}")
+    found = store.get_json(actor.study, place)
+    if found is None:
+        # Outside the lock, so that raters of another round do not wait for it.
+        found = compute(closed.record_of(actor, round))
+        with locked(actor.study):
+            store.put_json(actor.study, place, found)
+    return found

@@ -1,0 +1,47 @@
+"""A closed round's results page, and its charts."""
+
+from csp.decorators import csp_replace
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from blindpanel.access import Actor
+from blindpanel.errors import NotFound
+from blindpanel.pages import study_view
+from blindpanel.roles import Can
+from evaluation.findings import cases_of, results_of
+from evaluation.presentation import charts, rounds
+from evaluation.presentation.case_table import case_grid
+from evaluation.views.illustrated import illustrated
+from panel.life import find_round
+
+CASES_A_PAGE = 250
+
+
+@study_view(Can.SEE_RESULTS)
+@require_safe
+def results(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    round = find_round(actor, number)
+    result = results_of(actor, round)
+    page = Paginator(cases_of(actor, round), CASES_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "round": round,
+        "headline": rounds.headline(result),
+        "sections": illustrated(rounds.sections(result), lambda chart: round.url("result-chart", chart.slug)),
+        "page": page,
+        "cases": case_grid(list(page), round.protocol.method),
+    }
+    return render(request, "evaluation/results.html", context)
+
+
+# Matplotlib colours an SVG through style attributes. Scripts stay forbidden.
+@csp_replace({"style-src": ["'unsafe-inline'"]})
+@study_view(Can.SEE_RESULTS)
+@require_safe
+def chart(request: HttpRequest, actor: Actor, number: int, slug: str) -> HttpResponse:
+    for section in rounds.sections(results_of(actor, find_round(actor, number))):
+        for found in section.charts:
+            if found.slug == slug:
+                return HttpResponse(charts.render([found]), content_type="image/svg+xml")
+    raise NotFound("There is no such chart.")
