@@ -2,6 +2,8 @@
 
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
 
 from blindpanel.models import Member, Study
 
@@ -79,3 +81,56 @@ class Attempts(models.Model):
     custodian = models.OneToOneField(Member, models.PROTECT, related_name="+")
     count = models.PositiveIntegerField(default=0)
     last_at = models.DateTimeField(auto_now=True)
+
+
+class DecodeRequest(Sealed):
+    """An admin's request to learn who is behind some codes. The codes and the reason are in the sealed part."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        APPROVED = "approved"
+        DECLINED = "declined"
+        WITHDRAWN = "withdrawn"
+        SHOWN = "shown"
+        # Never stored: it is what a waiting or approved request becomes at `expires_at`.
+        EXPIRED = "expired"
+
+    number = models.PositiveIntegerField()
+    state = models.CharField(max_length=9, choices=State, default=State.WAITING)
+    people = models.PositiveIntegerField()
+    requester = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    requested_at = models.DateTimeField(auto_now_add=True)
+    decider = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField()
+    shown_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(name="request_numbered_once", fields=["study", "number"]),
+            models.CheckConstraint(
+                name="decided_by_someone",
+                condition=Q(state__in=["waiting", "withdrawn"]) | Q(decider__isnull=False, decided_at__isnull=False),
+            ),
+            models.CheckConstraint(
+                name="shown_at_a_time",
+                condition=Q(state="shown", shown_at__isnull=False) | (~Q(state="shown") & Q(shown_at=None)),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Request {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("decode", args=[self.study_id, self.number])
+
+    @property
+    def purpose(self) -> str:
+        return f"decode/{self.number}"
+
+    @property
+    def standing(self) -> str:
+        """The state as of now. A request also lapses when its requester stops being admin."""
+        lapsed = self.expires_at <= timezone.now() or self.requester.removed_at
+        return self.State.EXPIRED if lapsed and self.state in (self.State.WAITING, self.State.APPROVED) else self.state

@@ -1,0 +1,221 @@
+"""Turning a result's codes back into people: an admin asks, another person approves, and they are shown once."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from blindpanel import audit, crypto, parcels
+from blindpanel.access import Actor, acting, require_unshredded
+from blindpanel.digests import context
+from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
+from blindpanel.models import Member, Study
+from blindpanel.roles import Can
+from deidentify import directory
+from deidentify.datakey import DataKey
+from deidentify.identity import IdentityKey, seal_for_custodians
+from deidentify.models import DecodeRequest
+
+MAX_CODES = 25
+MAX_REASON = 2000
+REQUEST_DAYS = 14
+APPROVAL_HOURS = 24
+State = DecodeRequest.State
+
+
+@dataclass(frozen=True, repr=False)
+class Identity:
+    code: str
+    personal_id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Decode:
+    """What a report says of a request: no code and no reason."""
+
+    number: int
+    state: str
+    people: int
+    requested_by: str
+    requested_at: datetime
+    decided_by: str
+    decided_at: datetime | None
+    shown_at: datetime | None
+
+
+def file_request(actor: Actor, *, codes: Collection[str], reason: str) -> DecodeRequest:
+    """The part of asking that does not concern rounds. The caller has checked that the codes are in a result."""
+    with acting(actor, Can.REQUEST_DECODE) as admin:
+        if not 1 <= len(codes) <= MAX_CODES:
+            raise BadInput(f"A request names from 1 to {MAX_CODES} codes.")
+        if not reason.strip() or len(reason) > MAX_REASON:
+            raise BadInput(f"Say why these people must be known, in at most {MAX_REASON:,} characters.")
+        request = DecodeRequest(
+            number=requests_of(actor.study).count() + 1,
+            people=len(codes),
+            requester=admin,
+            expires_at=timezone.now() + timedelta(days=REQUEST_DAYS),
+        )
+        sealed_reason = seal_for_custodians(actor.study, reason.strip().encode(), request.purpose)
+        DataKey(actor.study).seal_json(request, {"codes": sorted(codes), "reason": sealed_reason.hex()}).save()
+        _record(actor, request, "decode.requested")
+    return request
+
+
+def list_requests(actor: Actor) -> list[DecodeRequest]:
+    if not actor.can(Can.HOLD_KEY):
+        actor.require(Can.REQUEST_DECODE)
+    require_unshredded(actor.study)
+    return list(requests_of(actor.study))
+
+
+def find_request(actor: Actor, number: int) -> DecodeRequest:
+    for request in list_requests(actor):
+        if request.number == number:
+            return request
+    raise NotFound("There is no such request.")
+
+
+def codes_of(actor: Actor, number: int) -> list[str]:
+    return _content(find_request(actor, number))["codes"]
+
+
+def reason_of(actor: Actor, number: int, key: IdentityKey) -> str:
+    actor.require(Can.HOLD_KEY)
+    request = find_request(actor, number)
+    return key.unseal(bytes.fromhex(_content(request)["reason"]), request.purpose).decode()
+
+
+def may_decide(actor: Actor, request: DecodeRequest) -> bool:
+    return actor.can(Can.HOLD_KEY) and not is_requester(actor, request) and request.standing == State.WAITING
+
+
+def is_requester(actor: Actor, request: DecodeRequest) -> bool:
+    return request.requester.user_id == actor.user.pk
+
+
+def approve(actor: Actor, number: int, key: IdentityKey) -> str:
+    """Return the ticket, which the approver hands to the requester. The server does not keep it."""
+    actor.require(Can.HOLD_KEY)
+    people, codes = directory.everyone(key), codes_of(actor, number)
+    found = [(code, people.roster.ids[people.index[code]], people.full_name(people.index[code])) for code in codes]
+    lasting = timedelta(hours=APPROVAL_HOURS)
+    with acting(actor, Can.HOLD_KEY) as custodian:
+        request = _decided(actor, custodian, number, State.APPROVED)
+        request.expires_at = timezone.now() + lasting
+        # A second lock, whose key rests under the data key: after a rotation, a kept ticket opens no old backup.
+        lock = crypto.new_key()
+        locked = crypto.seal(lock, json.dumps(found).encode(), context(actor.study.pk, request.purpose))
+        _save(actor, request, lock=lock.hex())
+        _record(actor, request, "decode.approved")
+        return parcels.hold(locked, study=actor.study, purpose=_parcel_purpose(request), lasting=lasting)
+
+
+def decline(actor: Actor, number: int, key: IdentityKey) -> None:
+    """Only someone who can read the reason decides, so this takes the key too."""
+    reason_of(actor, number, key)
+    with acting(actor, Can.HOLD_KEY) as custodian:
+        request = _decided(actor, custodian, number, State.DECLINED)
+        request.save()
+        _record(actor, request, "decode.declined")
+
+
+def withdraw(actor: Actor, number: int) -> None:
+    with acting(actor, Can.REQUEST_DECODE):
+        request = _own(actor, number, State.WAITING, State.APPROVED)
+        request.state = State.WITHDRAWN
+        _save(actor, request, lock="")
+        _record(actor, request, "decode.withdrawn")
+
+
+def show(actor: Actor, number: int, *, ticket: str) -> list[Identity]:
+    """The one showing. The study's lock lets only the first of several tries through."""
+    ticket = "".join(ticket.split())
+    with acting(actor, Can.REQUEST_DECODE):
+        request = _own(actor, number, State.APPROVED)
+        try:
+            locked = parcels.fetch(ticket, study=actor.study, purpose=_parcel_purpose(request))
+        except BadInput:
+            raise BadInput("That is not this request's ticket. Check that you have all of it.") from None
+        lock = bytes.fromhex(_content(request)["lock"])
+        found = json.loads(crypto.unseal(lock, locked, context(actor.study.pk, request.purpose)))
+        parcels.discard(ticket)
+        request.state, request.shown_at = State.SHOWN, timezone.now()
+        _save(actor, request, lock="")
+        _record(actor, request, "decode.shown")
+    return [Identity(*person) for person in found]
+
+
+def end_requests(actor: Actor) -> None:
+    """The part of destroying the identities that concerns decoding. The caller holds the study's lock."""
+    for request in requests_of(actor.study):
+        request.expires_at = min(request.expires_at, timezone.now())
+        _save(actor, request, reason="", lock="")
+
+
+def waiting_requests(study: Study) -> int:
+    return sum(request.standing == State.WAITING for request in requests_of(study))
+
+
+def decodes_of(study: Study) -> list[Decode]:
+    return [
+        Decode(
+            number=request.number,
+            state=str(request.standing),
+            people=request.people,
+            requested_by=request.requester.user.name,
+            requested_at=request.requested_at,
+            decided_by=request.decider.user.name if request.decider else "",
+            decided_at=request.decided_at,
+            shown_at=request.shown_at,
+        )
+        for request in requests_of(study)
+    ]
+
+
+def requests_of(study: Study) -> QuerySet[DecodeRequest]:
+    return DecodeRequest.objects.filter(study=study).select_related("study", "requester__user", "decider__user")
+
+
+def _decided(actor: Actor, custodian: Member, number: int, state: str) -> DecodeRequest:
+    request = find_request(actor, number)
+    if is_requester(actor, request):
+        raise Forbidden("Nobody decides their own request. Another person who is a custodian must.")
+    _require_standing(request, State.WAITING)
+    request.state, request.decider, request.decided_at = state, custodian, timezone.now()
+    return request
+
+
+def _own(actor: Actor, number: int, *states: str) -> DecodeRequest:
+    request = find_request(actor, number)
+    if not is_requester(actor, request):
+        raise Forbidden("Only the person who made the request can do this.")
+    _require_standing(request, *states)
+    return request
+
+
+def _require_standing(request: DecodeRequest, *states: str) -> None:
+    if request.standing not in states:
+        now = {State.WAITING.value: "is still waiting", State.EXPIRED.value: "has expired"}
+        raise WrongState(f"{request} {now.get(request.standing, f'has already been {request.standing}')}.")
+
+
+def _content(request: DecodeRequest) -> dict[str, Any]:
+    return DataKey(request.study).open_json(request)
+
+
+def _save(actor: Actor, request: DecodeRequest, **changes: str) -> None:
+    DataKey(actor.study).seal_json(request, _content(request) | changes).save()
+
+
+def _parcel_purpose(request: DecodeRequest) -> str:
+    return f"{request.purpose}/{request.requester.user_id}"
+
+
+def _record(actor: Actor, request: DecodeRequest, action: str) -> None:
+    audit.record(actor, action, request=request.number, people=request.people)
