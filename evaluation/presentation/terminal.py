@@ -30,6 +30,13 @@ def show(sections: Sequence[Section], stdout: Any) -> None:
     stdout.write(text.encode(console.encoding, "replace").decode(console.encoding) + "\n")
 
 
+def show_lines(lines: Sequence[str], stream: Any) -> None:
+    """Plain lines, unwrapped, which may quote a file."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    for line in lines:
+        stream.write(_text(line).plain.encode(encoding, "replace").decode(encoding) + "\n")
+
+
 def _text(words: str, style: str = "") -> Text:
     """Control characters in a user's column name would otherwise reach the terminal as commands."""
     return Text("".join(letter if letter.isprintable() else " " for letter in words), style, overflow="fold")

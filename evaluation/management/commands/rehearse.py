@@ -1,0 +1,111 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from blindpanel.command import ProductCommand, write_file
+from blindpanel.errors import BadInput
+from deidentify.intake.options import add_options
+from evaluation.bundle import build_bundle
+from evaluation.presentation.rounds import sections
+from evaluation.presentation.terminal import show, show_lines
+from evaluation.rehearsal.inputs import read_people, read_written_scenarios, tool_names
+from evaluation.rehearsal.rehearsal import Script, rehearsed
+from evaluation.rehearsal.site import prepare_site
+from evaluation.results import compute_results
+from panel.closed import record_of
+from panel.models import Unscored
+from panel.protocol import Method, Protocol, Rule, ToolEntry
+
+FOR_PEOPLE = ("roster", "scores", "outcomes")
+FOR_SCENARIOS = ("scenarios", "severity_column")
+PROTOCOL_CHOICES = ("flagged", "cut_off", "raters_per_case", "stop_at_majority", "stop_early", "adjudicate", "repeats")
+
+
+class Command(ProductCommand):
+    help = "Runs a whole round on your files with a simulated panel, to try files and protocol before experts do."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument_group("files").add_argument
+        add("--roster", metavar="F", help="the people")
+        add("--scores", metavar="F", action="append", help="a tool's scores (repeat it to compare tools)")
+        add("--cases", metavar="F", help="case material, to try redaction and the blinding check")
+        add("--outcomes", metavar="F", help="an ID and 1 or 0: what a faultless rater would say")
+        add("--unscored", choices=Unscored.values, help="what becomes of people without a score")
+        add("--probabilities", action="store_true", help="the scores are probabilities: add the Risk Profile")
+
+        add = parser.add_argument_group("protocol").add_argument
+        add("--method", choices=[method.value for method in Method], default="list", help="default: list")
+        add("--flagged", metavar="N", type=int, default=50, help="default: 50")
+        add("--controls", metavar="N", type=int, help="default: 50, or for pairs as many as are flagged")
+        add("--verdict-rule", choices=[rule.value for rule in Rule], default="majority", help="default: majority")
+        add("--cut-off", metavar="X", type=float, default=5.0, help="for the rule mean (default: 5)")
+        add("--raters-per-case", metavar="K", type=int, help="give each case to K of the raters (default: all)")
+        add("--stop-at-majority", action="store_true", help="a case goes to further raters only while undecided")
+        add("--stop-early", action="store_true", help="stop pairs as soon as there is enough evidence")
+        add("--adjudicate", action="store_true", help="one more rater settles tied verdicts")
+        add("--repeats", metavar="N", type=int, default=0, help="show N cases twice, to measure consistency")
+
+        add = parser.add_argument_group("the simulated panel").add_argument
+        add("--raters", metavar="N", type=int, default=5, help="default: 5")
+        add("--error-rate", metavar="X", type=float, default=0.1, help="how often a rater errs (default: 0.1)")
+        add("--replace-rater", action="store_true", help="the first rater leaves mid-round, and another takes over")
+        add("--seed", metavar="S", help="the same seed and files give the same results (default: random)")
+
+        add = parser.add_argument_group("output").add_argument
+        add("--bundle", metavar="OUT.zip", help="also write the bundle that `verify` checks")
+        add("--json", action="store_true", help="print the round's results as one JSON object")
+
+        add_options(parser, "scores", "cases", "outcomes")
+        add = parser.add_argument_group("with --method scenarios").add_argument
+        add("--scenarios", metavar="F", help="written scenarios, with a column of numbers for each model")
+        add("--severity-column", metavar="C", help="the column, from 0 to 10, that a faultless rater would give")
+        for name in ("name", "text", "indicators"):
+            add(f"--{name}-column", metavar="C", help=f"the column of each scenario's {name}")
+        add("--model-columns", metavar="C", nargs="+", help="the columns of the models' outputs")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        script = _script(options)
+        notes: list[str] = []
+        subjects = read_people(options, notes) if script.protocol.draws_people else read_written_scenarios(options)
+        prepare_site()
+        with rehearsed(script, subjects) as (simulation, round):
+            results = compute_results(record_of(simulation.auditor, round))
+            if options["bundle"]:
+                write_file(options["bundle"], build_bundle(simulation.auditor, round))
+        notes = [f"Note: {note}" for note in notes + simulation.notes]
+        if options["json"]:
+            self.print_json(results)
+            self.stderr.style_func = None
+            show_lines(notes, self.stderr)
+        else:
+            show(sections(results), self.stdout)
+            show_lines(notes, self.stdout)
+
+
+def _script(options: dict[str, Any]) -> Script:
+    method = Method(options["method"])
+    needed: tuple[str, ...] = FOR_PEOPLE
+    unused: tuple[str, ...] = FOR_SCENARIOS
+    if method == Method.SCENARIOS:
+        needed, unused = FOR_SCENARIOS, (*FOR_PEOPLE, "cases")
+    if missing := [name for name in needed if not options[name]]:
+        raise BadInput(f"--method {method} needs {_flags(missing)}.")
+    if extra := [name for name in unused if options[name]]:
+        raise BadInput(f"--method {method} does not take {_flags(extra)}.")
+
+    usual_controls = options["flagged"] if method == Method.PAIRS else Protocol.controls
+    protocol = Protocol(
+        method=method,
+        tools=tuple(map(ToolEntry, tool_names(options["scores"]))) if options["scores"] else (),
+        controls=usual_controls if options["controls"] is None else options["controls"],
+        verdict_rule=Rule(options["verdict_rule"]),
+        draw_ties=True,
+        **{name: options[name] for name in PROTOCOL_CHOICES},
+    )
+    panel = {name: options[name] for name in ("raters", "error_rate", "replace_rater", "probabilities", "seed")}
+    script = Script(protocol, **panel)
+    script.check()
+    return script
+
+
+def _flags(names: list[str]) -> str:
+    return ", ".join("--" + name.replace("_", "-") for name in names)

@@ -1,0 +1,51 @@
+"""What simulated raters say. Each answer depends on the seed, the seat and the item alone, not on their order."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from panel.answers import Answer, Choice
+from panel.draw import Item
+from panel.protocol import SCALE, Method
+
+# A yes goes with a rating from here up, and a no with one below.
+LOWEST_YES = 5
+
+
+@dataclass(frozen=True, repr=False)
+class Experts:
+    method: Method
+    # By case label: 1 or 0 for a person, and a severity from 0 to 10 for a scenario.
+    truth: Mapping[str, float]
+    error_rate: float
+    seed: bytes
+
+    def answer(self, seat: str, item: Item) -> Answer:
+        chance = self._chance("answer", seat, item.label)
+        if self.method == Method.SCENARIOS:
+            spread = 10 * self.error_rate
+            noise = self._strictness(seat) + chance.gauss(0, 1)
+            return Answer(rating=_within(self.truth[item.label] + spread * noise, SCALE[0], SCALE[-1]))
+        seen = [bool(self.truth[case]) != (chance.random() < self.error_rate) for case in item.cases]
+        if self.method == Method.PAIRS:
+            left, right = seen
+            return Answer(choice=Choice.TIE if left == right else Choice.LEFT if left else Choice.RIGHT)
+        (case,), (yes,) = item.cases, seen
+        impression = self._severity(case) + self._strictness(seat) + chance.gauss(0, 0.8)
+        # A mistaken rater thus lands just on the wrong side, as on a borderline case.
+        low, high = (LOWEST_YES, SCALE[-1]) if yes else (SCALE[0], LOWEST_YES - 1)
+        return Answer(rating=_within(impression, low, high), of_interest=yes)
+
+    def _severity(self, case: str) -> float:
+        """How the case strikes every rater."""
+        return self._chance("case", case).gauss(7.5 if self.truth[case] else 1.8, 1.2)
+
+    def _strictness(self, seat: str) -> float:
+        return self._chance("seat", seat).gauss(0, 0.5)
+
+    def _chance(self, *purpose: str) -> random.Random:
+        return random.Random(self.seed + "/".join(purpose).encode())
+
+
+def _within(value: float, low: int, high: int) -> int:
+    return min(max(round(value), low), high)

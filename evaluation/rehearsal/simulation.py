@@ -1,0 +1,121 @@
+"""A simulated study, taken through the same actions as the pages."""
+
+import hmac
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+
+from blindpanel import studies
+from blindpanel.access import Actor, actor_in
+from blindpanel.models import User
+from blindpanel.roles import Discipline, Role
+from deidentify import directory, keys, material, outcomes
+from deidentify.raters import check_raters
+from evaluation.rehearsal.experts import Experts
+from evaluation.rehearsal.inputs import People, Scenarios
+from evaluation.rehearsal.sitting import Sitting
+from panel import cases, documents, review, rounds, scenarios, tools
+from panel.models import Round
+from panel.protocol import Protocol
+
+NOT_STATED = "Not stated in a rehearsal"
+
+
+class Simulation:
+    """`account` gives the user for a post, such as "admin" or "rater2". All chance derives from `secret`."""
+
+    def __init__(self, name: str, account: Callable[[str], User], secret: bytes, *, raters: int) -> None:
+        self._account, self._secret = account, secret
+        # What a user would have been told on the pages along the way.
+        self.notes: list[str] = []
+        self.admin = studies.start_study(account("admin"), name=name, simulated=True)
+        self.study = self.admin.study
+        self.custodian = self.join("custodian", Role.CUSTODIAN)
+        self.auditor = self.join("auditor", Role.AUDITOR)
+        disciplines = Discipline.values
+        self.raters = [
+            self.join(f"rater{number + 1}", Role.RATER, disciplines[number % len(disciplines)])
+            for number in range(raters)
+        ]
+
+    def join(self, post: str, role: Role, discipline: str = "") -> Actor:
+        user = self._account(post)
+        token = studies.invite(self.admin, email=user.email, role=role, discipline=discipline)
+        studies.accept_invitation(user, token)
+        return actor_in(user, self.study.pk)
+
+    def load(self, people: People, passphrase: str, described: Mapping[str, Mapping[str, Any]]) -> None:
+        """`described` is by tool: the keywords of `describe_tool`."""
+        custodian = self.custodian
+        keys.create_key(custodian, passphrase=passphrase, secret=self._derive("identity"))
+        self._key = keys.unlock(custodian, passphrase, to="simulate")
+        directory.load_roster(custodian, self._key, people.roster)
+        coded = directory.current(self._key)
+        check_raters(custodian, self._key)
+        for name, scores in people.scores.items():
+            description: dict[str, Any] = {"indicators": NOT_STATED, "risk_metric": NOT_STATED, **described[name]}
+            tool = tools.describe_tool(self.admin, name=name, **description)
+            negated = scores.riskier == "lower"
+            tools.load_scores(custodian, tool, coded.codes, scores.values, unscored=people.unscored, negated=negated)
+        if people.material:
+            material.load_material(custodian, coded, people.material)
+        outcomes.load_outcomes(custodian, coded.codes, people.outcomes, unlisted="negative")
+        self._outcomes = dict(zip(coded.codes, np.nan_to_num(people.outcomes).tolist(), strict=True))
+
+    def draw(self, protocol: Protocol, written: Scenarios | None = None) -> Round:
+        """A new round, ready to open."""
+        round = rounds.start_round(self.admin, protocol)
+        if written:
+            scenarios.load_scenarios(self.admin, round, written.scenarios)
+        rounds.freeze(self.admin, round, secret=self._derive(f"round/{round.number}"))
+        rounds.witness(self.auditor, round, phrase=f"Simulated {self._derive(f'phrase/{round.number}').hex()[:12]}")
+        rounds.make_draw(self.admin, round)
+        if protocol.draws_people:
+            self._note_ties(round)
+            self._prepare(round)
+        return round
+
+    def open(self, round: Round, error_rate: float, *, panel: int, written: Scenarios | None = None) -> Sitting:
+        """The first `panel` raters sit. The next one adjudicates, if the protocol says so."""
+        members = [rater.members[0].pk for rater in self.raters]
+        adjudicator = members[panel] if round.protocol.adjudicate else None
+        rounds.open_round(self.admin, round, raters=members[:panel], adjudicator=adjudicator)
+        # Simulated raters cannot read, so they alone are told the truth behind each label.
+        drawn, by_code = documents.draw_of(round), written.severity if written else self._outcomes
+        truth = {label: by_code[code] for label, code in drawn.codes.items()}
+        experts = Experts(round.protocol.method, truth, error_rate, self._derive(f"experts/{round.number}"))
+        return Sitting(self.admin, round, self.raters, experts, {item.label: item for item in drawn.items})
+
+    def _note_ties(self, round: Round) -> None:
+        for tool, tied in documents.draw_of(round).tied_at_cut.items():
+            if tied:
+                self.notes.append(f"{tool}: {tied:,} people share the score at the cut, so lots chose among them.")
+
+    def _prepare(self, round: Round) -> None:
+        review.prepare_cases(self.custodian, round, self._key)
+        review.approve_cases(self.custodian, round)
+        for leak, _ in cases.blinding_check(self.admin, round):
+            if leak.field:
+                self.notes.append(f"The blinding check withheld “{leak.field}”. {leak.wording}")
+            else:
+                cases.keep_field(self.admin, round, field="", reason="Simulated raters do not read the material.")
+                self.notes.append(f"{leak.wording} The blinding check would stop a real round from opening.")
+
+    def _derive(self, purpose: str) -> bytes:
+        return hmac.digest(self._secret, purpose.encode(), "sha256")
+
+
+def with_stand_in_rubric(protocol: Protocol, people: int) -> Protocol:
+    """Freezing asks for facts that no file holds and no result depends on."""
+    today = date.today()
+    return replace(
+        protocol,
+        organisation_size=people,
+        selection=NOT_STATED,
+        instructions=NOT_STATED,
+        collection_start=(today - timedelta(days=365)).isoformat(),
+        collection_end=today.isoformat(),
+    )
