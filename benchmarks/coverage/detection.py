@@ -135,8 +135,8 @@ def forecasts(rng: Generator, cases: int, base_rate: float, separation: float, c
     chances, given, _ = draw(EVERYONE)
     decisiveness, robustness = (np.mean((chances * given**k).sum(axis=1)) ** (1 / k) for k in (DECISIVE, ROBUST))
     accuracy, uncertainty = (np.exp(np.mean((p * np.log(given)).sum(axis=1))) for p in (chances, given))
-    brier = np.mean((chances * (1 - given) ** 2).sum(axis=1))
-    right = np.mean(chances[given > 0.5])
+    brier = float(np.mean((chances * (1 - given) ** 2).sum(axis=1)))
+    right = float(np.mean(chances[given > 0.5]))
     for _ in range(400):
         chances, given, happened = draw(cases)
         sample, p, q = Forecasts.of(given, happened), chances.mean(axis=0), given.mean(axis=0)

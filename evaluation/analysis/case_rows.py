@@ -57,8 +57,8 @@ def read_scores(table: Table, column: str) -> NDArray[np.float64]:
 
 def complete_rows(table: Table, columns: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
     """The rows with a value in each of these columns. Results count the others as `left_out`."""
-    complete = ~np.isnan(np.column_stack(list(columns.values()))).any(axis=1)
+    complete = ~np.isnan(np.sum(list(columns.values()), axis=0))
     if not complete.any():
-        names = " and ".join(f"“{table.label(name)}”" for name in columns)
-        raise BadInput(f"No row has a value in {names}. Fill them in, or name other columns.")
+        names = ", ".join(f"“{table.label(name)}”" for name in columns)
+        raise BadInput(f"No row has values in all of {names}. Fill them in, or name other columns.")
     return complete

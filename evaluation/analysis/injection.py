@@ -6,8 +6,8 @@ import numpy as np
 
 from blindpanel.errors import BadInput
 from blindpanel.tables import Table, find_column, flags
-from blindpanel.tables.table import given_column, position_name
-from evaluation.analysis.case_rows import case_labels, holds_numbers, read_numbers
+from blindpanel.tables.table import columns_named, given_column, position_name
+from evaluation.analysis.case_rows import CASE_NAMES, case_labels, holds_numbers, read_numbers
 from evaluation.metrics.estimate import as_json
 from evaluation.metrics.injection import Bound, injection
 from evaluation.presentation.blocks import Result
@@ -50,11 +50,13 @@ def analyze(
 
 
 def _measures(table: Table, columns: Sequence[str], case: str | None) -> list[str]:
-    """The named columns of numbers. One without a name is a row number that R or pandas added."""
+    """The columns of numbers, but for IDs and for one without a name: a row number that R or pandas added."""
     found = [
         name
         for name in columns
-        if holds_numbers(table, name) and not (table.has_header and name == position_name(table.header.index(name)))
+        if name not in columns_named(table, CASE_NAMES)
+        and holds_numbers(table, name)
+        and not (table.has_header and name == position_name(table.header.index(name)))
     ]
     if not found:
         raise BadInput("No column holds a measure. Add a column of numbers for each measure.")

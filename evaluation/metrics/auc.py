@@ -50,15 +50,18 @@ class Group:
     def places(self, scores: Floats) -> tuple[Indices, Indices]:
         """For each score, how many of this group's lie below it, and how many at or below it."""
         below = np.searchsorted(self.scores, scores)
-        up_to = below.copy()
         # Only tied scores need a second search.
         tied = self.scores.take(below, mode="clip") == scores
+        up_to = below.copy() if tied.any() else below
         up_to[tied] = np.searchsorted(self.scores, scores[tied], side="right")
         return below, up_to
 
     def share_below(self, below: Indices, up_to: Indices) -> Floats:
         """DeLong's placement values: the share of this group that is beaten from each of these places."""
-        return (self.running_weight[below] + self.running_weight[up_to]) / (2 * self.running_weight[-1])
+        shares = self.running_weight[below]
+        shares += self.running_weight[up_to]
+        shares /= 2 * self.running_weight[-1]
+        return shares
 
     def mean(self, values: Floats) -> float:
         return float(np.einsum("i,i", self.weights, values)) / self.total
@@ -115,9 +118,11 @@ class Area:
         places = negatives.places(positives.scores)
         beaten = negatives.share_below(*places)
         # The positives' places among the negatives give the negatives' too, without another search.
-        halves = np.tile(positives.weights / (2 * positives.total), 2)
-        beating = np.bincount(np.concatenate(places), halves, len(negatives.scores) + 1)[:-1]
-        np.cumsum(beating, out=beating)
+        steps = np.zeros(len(negatives.scores) + 1)
+        for place in places:
+            np.add.at(steps, place, positives.weights)
+        beating = np.cumsum(steps, out=steps)[:-1]
+        beating /= 2 * positives.total
         variance = positives.variance_of_mean(beaten) + negatives.variance_of_mean(beating)
         return cls(min(positives.mean(beaten), 1.0), variance, positives.size, negatives.size)
 

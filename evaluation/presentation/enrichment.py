@@ -1,6 +1,7 @@
 """The Enrichment Ratio in words, with the paper's Tables I and II."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -147,6 +148,8 @@ def rates_section(result: Result) -> Section:
         whole,
         "controls",
     )
+    if result["missed"]["value"] == 0:
+        missed = replace(missed, value=f"at most {whole(result['missed']['high'])}", interval="")
     grid = Grid("Rates, with 95% intervals", ["Where", "Hit rate", "False-alarm rate"], rows, reading)
     return Section("Hits and false alarms", figures=[missed], grids=[grid])
 

@@ -115,5 +115,7 @@ def test_the_headline(counts, sentence):
 
 
 def test_with_no_control_of_interest_figures_lead_with_the_lower_limit():
-    figures = {figure.name: figure.value for figure in sections(as_json(enrichment(24, 50, 0, 50, 5000)))[0].figures}
+    shown = sections(as_json(enrichment(24, 50, 0, 50, 5000)))
+    figures = {figure.name: figure.value for section in shown for figure in section.figures}
+    assert figures["People of interest who are not flagged"] == "at most 353"
     assert (figures["Enrichment Ratio"], figures["Recall"]) == ("at least 6.69", "at least 6.3%")
