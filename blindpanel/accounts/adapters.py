@@ -53,7 +53,7 @@ class SecondFactorAdapter(DefaultMFAAdapter):
     """Authenticator secrets and recovery codes are sealed under the site secret, which is not in the database."""
 
     error_messages = DefaultMFAAdapter.error_messages | {
-        "incorrect_code": "That code is wrong, or was already used. Wait for the next one, and check your device's clock."
+        "incorrect_code": "That code is wrong or already used. Wait for the next, and check your device's clock."
     }
     BOUND_TO = context("site", "second-factor")
 

@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from blindpanel.command import ProductCommand
+from deidentify.backups import restore
+
+
+class Command(ProductCommand):
+    help = "Restore a backup into an empty data folder or database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("data", type=Path, help="the backup's data file")
+        parser.add_argument("--keys", type=Path, required=True, help="the keys file that was made with it")
+
+    def handle(self, *args: Any, data: Path, keys: Path, **options: Any) -> None:
+        manifest = restore(data, keys)
+        self.stdout.write(f"Restored the site as of {manifest['made_at']}. Its keys are in {settings.KEY_FOLDER}.")

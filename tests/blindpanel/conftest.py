@@ -1,0 +1,26 @@
+import pytest
+
+from tests.blindpanel.sites import empty_site
+from tests.world import World, make_user
+
+
+@pytest.fixture
+def second_factor(settings):
+    settings.SECOND_FACTOR_REQUIRED = True
+
+
+@pytest.fixture
+def operator(db):
+    return make_user("Opal", is_operator=True)
+
+
+@pytest.fixture
+def team(db):
+    """A study with its members and no data."""
+    return World(raters=1, auditor=False, loaded=False)
+
+
+@pytest.fixture
+def site(tmp_path):
+    with empty_site(tmp_path / "home") as site:
+        yield site
