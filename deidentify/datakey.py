@@ -106,10 +106,12 @@ def read_keys(study: Study) -> dict[str, bytes]:
 def forget_old_keys(study: Study) -> None:
     """Finish a rotation or a shredding. Under the lock, so that it cannot drop a later rotation's new key."""
     with locked(study):
-        keys = read_keys(study)
+        # A crash in mid-write leaves a draft, which holds keys too.
+        for draft in key_file(study).parent.glob(f".{key_file(study).name}.*"):
+            draft.unlink()
         if study.shredded_at:
             key_file(study).unlink(missing_ok=True)
-        elif study.key_id in keys and len(keys) > 1:
+        elif study.key_id in (keys := read_keys(study)) and len(keys) > 1:
             _write_keys(study, {study.key_id: keys[study.key_id]})
 
 

@@ -127,7 +127,7 @@ def decline(actor: Actor, number: int, key: IdentityKey) -> None:
 
 def withdraw(actor: Actor, number: int) -> None:
     with acting(actor, Can.REQUEST_DECODE):
-        request = _own(actor, number, State.WAITING, State.APPROVED)
+        request = own_request(actor, number, State.WAITING, State.APPROVED)
         request.state = State.WITHDRAWN
         _save(actor, request, lock="")
         _record(actor, request, "decode.withdrawn")
@@ -137,7 +137,7 @@ def show(actor: Actor, number: int, *, ticket: str) -> list[Identity]:
     """The one showing. The study's lock lets only the first of several tries through."""
     ticket = "".join(ticket.split())
     with acting(actor, Can.REQUEST_DECODE):
-        request = _own(actor, number, State.APPROVED)
+        request = own_request(actor, number, State.APPROVED)
         try:
             locked = parcels.fetch(ticket, study=actor.study, purpose=_parcel_purpose(request))
         except BadInput:
@@ -191,7 +191,7 @@ def _decided(actor: Actor, custodian: Member, number: int, state: str) -> Decode
     return request
 
 
-def _own(actor: Actor, number: int, *states: str) -> DecodeRequest:
+def own_request(actor: Actor, number: int, *states: str) -> DecodeRequest:
     request = find_request(actor, number)
     if not is_requester(actor, request):
         raise Forbidden("Only the person who made the request can do this.")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from deidentify.views import keys, roster
+from deidentify.views import coded_copy, decoding, keys, roster
 
 urlpatterns = [
     path("keys/", keys.overview, name="keys"),
@@ -13,4 +13,8 @@ urlpatterns = [
     path("keys/rotate/", keys.rotate, name="rotate-key"),
     path("check-raters/", roster.check_raters, name="check-raters"),
     path("terms/", roster.terms, name="terms"),
+    path("coded-copy/", coded_copy.coded_copy, name="coded-copy"),
+    path("decodes/", decoding.overview, name="decodes"),
+    path("decodes/<int:number>/", decoding.detail, name="decode"),
+    path("decodes/<int:number>/withdraw/", decoding.withdraw, name="withdraw-decode"),
 ]

@@ -4,8 +4,19 @@ from typing import Any
 
 from django import forms
 
+from blindpanel.access import Actor
+from blindpanel.errors import WrongState
 from blindpanel.forms import SecretField
-from deidentify.keys import MIN_PASSPHRASE
+from deidentify.directory import NO_ROSTER
+from deidentify.identity import keyring
+from deidentify.keys import MIN_PASSPHRASE, require_holder
+
+
+def require_roster(actor: Actor) -> None:
+    """Before a page asks for a passphrase that would open nothing."""
+    require_holder(actor)
+    if not keyring(actor.study).people:
+        raise WrongState(NO_ROSTER)
 
 
 def passphrase_field() -> SecretField:

@@ -16,9 +16,8 @@ from blindpanel.models import Member
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can, Role
 from blindpanel.studies import current_members
-from deidentify import directory, keys, material, raters
-from deidentify.identity import keyring
-from deidentify.views.forms import PassphraseForm, passphrase_field
+from deidentify import keys, material, raters
+from deidentify.views.forms import PassphraseForm, passphrase_field, require_roster
 
 
 class RatersForm(forms.Form):
@@ -46,9 +45,7 @@ class TermsForm(forms.Form):
 
 @study_view(Can.HOLD_KEY)
 def check_raters(request: HttpRequest, actor: Actor) -> HttpResponse:
-    keys.require_holder(actor)
-    if not keyring(actor.study).people:
-        raise WrongState(directory.NO_ROSTER)
+    require_roster(actor)
     panel = list(current_members(actor.study, Role.RATER))
     if not panel:
         raise WrongState("This study has no raters yet. The admin invites them under Members.")

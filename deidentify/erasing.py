@@ -1,0 +1,43 @@
+"""Deleting what a study's keys protect. The caller holds the study's lock, and has checked that it may go."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from blindpanel.access import Actor
+from blindpanel.models import Study
+from deidentify import decoding, store
+from deidentify.datakey import DataKey, forget_old_keys, sealed_models
+from deidentify.identity import NAMED
+from deidentify.models import Attempts, Keyring, Wrap
+
+
+def erase_identities(actor: Actor) -> None:
+    """The rotation makes the wraps in an earlier database backup useless."""
+    study = actor.study
+    decoding.end_requests(actor)
+    _delete_key(study)
+    # Each rater's own code is an identity too, and the population less a round's people would give those away.
+    for prefix in (NAMED, "raters", "population"):
+        store.drop(study, prefix)
+    study.identities_destroyed_at = timezone.now()
+    study.save(update_fields=["identities_destroyed_at"])
+    DataKey(study).rotate(actor)
+
+
+def erase_study(study: Study) -> None:
+    """The key file goes after the commit. If the server stops before that, its next start deletes it."""
+    _delete_key(study)
+    for model in sealed_models():
+        model._default_manager.filter(study=study).defer("sealed").delete()
+    study.invitations.all().delete()
+    study.shredded_at, study.key_id = timezone.now(), ""
+    study.identities_destroyed_at = study.identities_destroyed_at or study.shredded_at
+    study.save(update_fields=["shredded_at", "key_id", "identities_destroyed_at"])
+    transaction.on_commit(lambda: forget_old_keys(study))
+
+
+def _delete_key(study: Study) -> None:
+    Wrap.objects.filter(study=study).delete()
+    Keyring.objects.filter(study=study).delete()
+    Attempts.objects.filter(custodian__study=study).delete()
+    study.parcels.all().delete()

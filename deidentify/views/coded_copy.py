@@ -1,0 +1,154 @@
+"""Making a coded copy. Between the steps the file and its copy wait in parcels, whose tickets the page carries."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from blindpanel import parcels
+from blindpanel.access import Actor
+from blindpanel.errors import BadInput, Question, WrongState
+from blindpanel.pages import download, form_page, study_view
+from blindpanel.roles import Can
+from blindpanel.tables import MAX_BYTES
+from deidentify import keys
+from deidentify.coded_copy import CodedCopy, make_coded_copy
+from deidentify.treatments import Treatment
+from deidentify.views.forms import PassphraseForm, passphrase_field, require_roster
+
+TITLE = "Make a coded copy"
+WAIT = timedelta(minutes=30)
+LINES_SHOWN = 500
+# By option: its label, and whether it takes several columns.
+OPTIONS = {
+    "sheet": ("Sheet", False),
+    "id_column": ("Whom a row is about", False),
+    "people_columns": ("Columns that hold people", True),
+    "drop_columns": ("Columns to leave out", True),
+}
+FATES = {
+    Treatment.DROP: "Left out",
+    Treatment.PEOPLE: "People become their codes",
+    Treatment.NUMBERS: "Numbers stay as they are",
+    Treatment.TEXT: "Kept, with names redacted",
+}
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(help_text=f"CSV, TSV, Excel, ODS, JSON or JSON Lines, up to {MAX_BYTES // 2**20} MB.")
+    passphrase = passphrase_field()
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One option, as the user can settle it."""
+
+    option: str
+    choices: list[str]
+    chosen: list[str]
+
+    @property
+    def label(self) -> str:
+        return OPTIONS[self.option][0]
+
+    @property
+    def several(self) -> bool:
+        return OPTIONS[self.option][1]
+
+
+@study_view(Can.HOLD_KEY)
+def coded_copy(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_roster(actor)
+    if "copy" in request.POST:
+        return _download(request, actor)
+    if "ticket" in request.POST:
+        return _again(request, actor)
+
+    def submit(file: Any, passphrase: str) -> HttpResponse:
+        return _make(request, actor, file.read(), passphrase, {})
+
+    lead = (
+        "For the model team or a vendor: the same file with codes in place of people. "
+        "An analyst can then load scores by code, and never sees an identity."
+    )
+    back = reverse("data", args=[actor.study.pk])
+    return form_page(request, FileForm, submit, title=TITLE, lead=lead, button="Make the copy", back=back)
+
+
+def _make(request: HttpRequest, actor: Actor, data: bytes, passphrase: str, options: dict[str, Any]) -> HttpResponse:
+    context: dict[str, Any]
+    try:
+        copy = make_coded_copy(actor, keys.unlock(actor, passphrase, to="coded_copy"), data, **options)
+    except Question as question:
+        offers, context = [Offer(question.option, question.choices, [])], {"question": question}
+    else:
+        offers, context = _offers(copy), _summary(actor, copy)
+    context["ticket"] = request.POST.get("ticket") or _hold(actor, "file", data)
+    return _step(request, PassphraseForm(), options, offers, **context)
+
+
+def _again(request: HttpRequest, actor: Actor) -> HttpResponse:
+    posted, form = request.POST, PassphraseForm(request.POST)
+    data = _fetch(actor, "file", posted["ticket"])
+    options = {
+        name: posted.getlist(name) if several else posted.get(name)
+        for name, (_, several) in OPTIONS.items()
+        if name in posted.getlist("settled")
+    }
+    if form.is_valid():
+        try:
+            return _make(request, actor, data, form.cleaned_data["passphrase"], options)
+        except (BadInput, WrongState) as problem:
+            form.add_error(None, str(problem))
+    return _step(request, form, options, [], ticket=posted["ticket"])
+
+
+def _download(request: HttpRequest, actor: Actor) -> HttpResponse:
+    data = _fetch(actor, "copy", request.POST["copy"])
+    _fetch(actor, "file", request.POST.get("ticket", ""))
+    parcels.discard(request.POST["copy"])
+    parcels.discard(request.POST["ticket"])
+    return download(data, "coded-copy.csv", "text/csv")
+
+
+def _step(
+    request: HttpRequest, form: forms.Form, options: dict[str, Any], offers: list[Offer], **context: Any
+) -> HttpResponse:
+    """Options that were settled earlier, and are not offered again, travel in hidden fields."""
+    offered = [offer.option for offer in offers]
+    carried = {
+        name: value if isinstance(value, list) else [value]
+        for name, value in options.items()
+        if name not in offered and value is not None
+    }
+    context |= {"title": TITLE, "form": form, "offers": offers, "carried": carried.items()}
+    return render(request, "deidentify/coded_copy.html", context, status=400 if form.errors else 200)
+
+
+def _offers(copy: CodedCopy) -> list[Offer]:
+    return [
+        Offer(option, list(copy.treatments), [name for name, fate in copy.treatments.items() if fate == treatment])
+        for option, treatment in [("drop_columns", Treatment.DROP), ("people_columns", Treatment.PEOPLE)]
+    ]
+
+
+def _summary(actor: Actor, copy: CodedCopy) -> dict[str, Any]:
+    return {
+        "copy": copy,
+        "copy_ticket": _hold(actor, "copy", copy.data),
+        "fates": [(name, FATES[treatment]) for name, treatment in copy.treatments.items()],
+        "lines": copy.left_out[:LINES_SHOWN],
+        "more_lines": len(copy.left_out[LINES_SHOWN:]),
+    }
+
+
+def _hold(actor: Actor, what: str, data: bytes) -> str:
+    return parcels.hold(data, study=actor.study, purpose=f"coded-copy/{what}/{actor.user.pk}", lasting=WAIT)
+
+
+def _fetch(actor: Actor, what: str, ticket: str) -> bytes:
+    return parcels.fetch(ticket, study=actor.study, purpose=f"coded-copy/{what}/{actor.user.pk}")

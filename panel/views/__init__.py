@@ -1,0 +1,30 @@
+"""The pages of a study and its rounds."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.pages import View, study_view
+from blindpanel.roles import Can
+from panel import life
+
+
+def round_view(right: Can, *states: str) -> Callable[[View], View]:
+    """Call the view with `(request, actor, round, …)`, so that no form is shown whose action would be refused."""
+
+    def decorate(view: View) -> View:
+        @study_view(right)
+        @wraps(view)
+        def checked(request: HttpRequest, actor: Actor, number: int, **kwargs: Any) -> HttpResponse:
+            round = life.find_round(actor, number)
+            if states:
+                require_unshredded(actor.study)
+                life.require_state(round, *states)
+            return view(request, actor, round, **kwargs)
+
+        return checked
+
+    return decorate

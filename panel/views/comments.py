@@ -1,0 +1,91 @@
+"""A custodian redacts and releases a closed round's comments, a batch at a time."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from blindpanel.access import Actor
+from blindpanel.errors import WrongState
+from blindpanel.forms import TextField
+from blindpanel.pages import done, form_page, study_view
+from blindpanel.roles import Can
+from deidentify import keys
+from deidentify.views.forms import PassphraseForm, passphrase_field
+from panel import comments, life
+
+BATCH = 50
+
+
+class OpenForm(PassphraseForm):
+    def __init__(self, *args: Any, waiting: list[bool], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        batches = {start: waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)}
+        if len(batches) > 1:
+            self.fields["start"] = forms.TypedChoiceField(
+                label="Comments",
+                choices=[(at, f"{at + 1} to {at + len(part)} ({sum(part)} waiting)") for at, part in batches.items()],
+                coerce=int,
+                initial=next((start for start, part in batches.items() if any(part)), 0),
+            )
+            self.order_fields(["start"])
+
+
+class ReleaseForm(forms.Form):
+    def __init__(self, *args: Any, numbers: dict[str, int], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.numbers = numbers
+        self.typed: dict[str, str] = {}
+        for id, number in numbers.items():
+            text = TextField(label=f"Comment {number}", max_length=comments.MAX_RELEASED, required=False)
+            text.widget.attrs |= {"autocomplete": "off", "spellcheck": "false"}
+            self.fields[f"text_{id}"] = text
+            self.fields[f"withhold_{id}"] = forms.BooleanField(label=f"Withhold comment {number}", required=False)
+        self.fields["passphrase"] = passphrase_field()
+
+    def rows(self) -> list[tuple[forms.BoundField, forms.BoundField, str]]:
+        return [(self[f"text_{id}"], self[f"withhold_{id}"], self.typed.get(id, "")) for id in self.numbers]
+
+
+@study_view(Can.HOLD_KEY)
+def review_comments(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    round = life.find_round(actor, number)
+    states = comments.comment_states(actor, round)
+    if not states:
+        raise WrongState(f"The raters wrote no comments in round {number}.")
+    keys.require_holder(actor)
+    page: dict[str, Any] = {"title": f"Comments of round {number}", "back": round.get_absolute_url()}
+    editor = page | {
+        "button": "Release the comments",
+        "lead": "Known names are gone. Take out whatever still points to a person, or withhold the comment.",
+    }
+    posted = {id: place for place, id in enumerate(states, 1) if f"text_{id}" in request.POST}
+
+    def show(passphrase: str, start: int = 0) -> HttpResponse:
+        key = keys.unlock(actor, passphrase, to="read_comments")
+        opened = comments.open_comments(actor, round, key, slice(start, start + BATCH))
+        initial: dict[str, Any] = {f"text_{comment.id}": comment.text for comment in opened}
+        initial |= {f"withhold_{comment.id}": comment.withheld for comment in opened}
+        form = ReleaseForm(initial=initial, numbers={comment.id: comment.number for comment in opened})
+        form.typed = {comment.id: comment.typed for comment in opened if comment.typed != comment.text}
+        return render(request, "panel/comments.html", editor | {"form": form})
+
+    def release(passphrase: str, **fields: Any) -> HttpResponse:
+        texts = {id: None if fields[f"withhold_{id}"] else fields[f"text_{id}"] for id in posted}
+        comments.release_comments(actor, round, keys.unlock(actor, passphrase, to="release_comments"), texts)
+        released = sum(map(bool, texts.values()))
+        message = f"Released {released} and withheld {len(texts) - released}."
+        return done(request, message, round.url("comments") if round.comments_waiting else round)
+
+    if posted:
+        return form_page(
+            request, partial(ReleaseForm, numbers=posted), release, template="panel/comments.html", **editor
+        )
+    lead = (
+        f"Waiting: {sum(states.values())} of {len(states)}. Raters may have typed names, so nobody else sees a comment "
+        "until you release it. You can also correct or withhold one that was released."
+    )
+    form_class = partial(OpenForm, waiting=list(states.values()))
+    return form_page(request, form_class, show, lead=lead, button="Open the comments", **page)
