@@ -39,7 +39,8 @@ def settled_dates(table: Table, column: str, order: str | None) -> tuple[list[st
     if not possible:
         against = [[row for row, cell in enumerate(cells) if cell and one not in readings[cell]] for one in DATE_ORDERS]
         fault = "has day and month in another order than other lines"
-        raise table.refuse(column, min(against, key=len), fault, "Write all dates as 2024-01-31.")
+        fewest = min(against, key=len)
+        raise table.refuse(column, fewest, fault, "Write all dates as 2024-01-31.")
     unsure = {cell for cell, found in readings.items() if len({found[one] for one in possible}) > 1}
     if unsure:
         lines = name_lines([line for line, cell in zip(table.lines, cells, strict=True) if cell in unsure])
@@ -146,5 +147,5 @@ def _months() -> dict[str, int]:
         name.casefold().rstrip("."): number
         for language in _MONTH_LANGUAGES
         for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language).items()  # type: ignore[arg-type]
+        for number, name in get_month_names(width, locale=language).items()
     }

@@ -19,6 +19,8 @@ _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x00\x1a]|
 _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]")
 # How exports keep Excel from dropping zeros.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+# The line that SQL tools draw under a header.
+_RULE = re.compile(r"[-=:+ ]{6,}")
 _TOTAL = re.compile(r"((grand|sub|overall)[ -]?)?(totals?|summe|gesamt|gesamtergebnis|totaal)\b(\W.{0,30})?", re.I)
 _SUMMARY = re.compile(r"(sum|average|mean|count):?", re.I)
 _FOOTNOTE = re.compile(
@@ -59,7 +61,7 @@ def _first_rows(batches: Iterator[Batch]) -> tuple[list[int], list[list[str]]]:
     for batch in batches:
         for line, row in zip(*batch, strict=True):
             check_shape(1, len(row))
-            if any(cells := _clean(row)):
+            if any(cells := _clean(row)) and not _RULE.fullmatch("".join(cells)):
                 lines.append(line)
                 rows.append(cells)
         if len(rows) >= 2 * SEARCH_ROWS:
@@ -128,11 +130,11 @@ def _summary_rows(lines: list[int], columns: list[list[str]]) -> list[int]:
     for row in range(len(lines) - 1, 0, -1):
         label, *others = (column[row] for column in columns if column[row])
         if others:
-            summary = is_total(label) or _SUMMARY.fullmatch(label)
-            summary = summary and all(kind_of(cell) == Kind.NUMBER for cell in others)
+            labelled = is_total(label) or bool(_SUMMARY.fullmatch(label))
+            summary = labelled and all(kind_of(cell) == Kind.NUMBER for cell in others)
         else:
             apart = lines[row] > lines[row - 1] + 1 and len(columns) > 1 and " " in label and " " not in columns[0][0]
-            summary = label == columns[0][row] and (apart or is_total(label) or _FOOTNOTE.fullmatch(label))
+            summary = label == columns[0][row] and (apart or is_total(label) or bool(_FOOTNOTE.fullmatch(label)))
         if not summary:
             break
         found.append(row)

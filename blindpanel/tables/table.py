@@ -103,7 +103,8 @@ def columns_named(table: Table, names: Iterable[str]) -> list[str]:
     keys = {name_key(name) for name in names}
     plain = {column: re.sub(r"\s*[(\[].*[)\]]$", "", column) for column in table.header}
     found = [column for column in table.header if keys & {name_key(column), name_key(plain[column])}]
-    return found or [column for column in table.header if name_key(plain[column].rpartition(".")[2]) in keys]
+    tails = {column: [name_key("".join(plain[column].split(".")[-depth:])) for depth in (1, 2)] for column in plain}
+    return found or [column for column in table.header if not keys.isdisjoint(tails[column])]
 
 
 @overload

@@ -42,7 +42,7 @@ def cell_text(cell: object) -> str:
 
 def sheet_rows(sheet: calamine.CalamineSheet, *, merges: bool) -> list[list[Any]]:
     """All rows from the first. A cell merged downwards counts for each row that it covers."""
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):

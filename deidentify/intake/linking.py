@@ -1,5 +1,6 @@
 """Tying a file's rows to the roster: which column says who, and which rows match nobody."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ _MEND = "Check that this is the right file, with an ID in each row, and that the
 class Link:
     id_column: str
     # The rows that match someone, and for each its person.
-    rows: list[int]
+    rows: Sequence[int]
     people: NDArray[np.int64]
     # The lines of all other rows, totals included.
     unmatched_rows: list[int]
@@ -26,7 +27,8 @@ class Link:
     def lines_of(self, table: Table, people: NDArray[np.bool_]) -> str:
         """For a message: the lines of the first of these people."""
         first = self.people[people[self.people]][0]
-        return name_lines([table.lines[self.rows[index]] for index in np.flatnonzero(self.people == first)])
+        places = np.flatnonzero(self.people == first).tolist()
+        return name_lines([table.lines[self.rows[place]] for place in places])
 
 
 def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
@@ -43,7 +45,9 @@ def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
 def make_link(table: Table, column: str, people: NDArray[np.int64]) -> Link:
     unmatched = [table.lines[row] for row in np.flatnonzero(people == NOBODY).tolist()]
     rows = np.flatnonzero(people != NOBODY)
-    return Link(column, rows.tolist(), people[rows], sorted(unmatched + table.left_out))
+    return Link(
+        column, rows.tolist() if unmatched else range(len(table)), people[rows], sorted(unmatched + table.left_out)
+    )
 
 
 def _id_column(table: Table, matcher: Matcher) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import count, repeat
 
 import numpy as np
@@ -42,30 +42,11 @@ class Matcher:
                 return np.maximum(found, NOBODY)
         people = np.where(people == NOBODY, reduce(_agreed, by_alias, np.full_like(people, NOBODY)), people)
         rows = np.flatnonzero(people == NOBODY).tolist()
-        domain = _usual_domain(keys) if any("@" in keys[row] for row in rows) else ""
-        loose = {key: self._loosely(key, domain) for key in {keys[row] for row in rows}}
-        people[rows] = [loose[keys[row]] for row in rows]
+        rest = [_unwrapped(keys[row]) for row in rows]
+        domain = _usual_domain(keys) if any("@" in key for key in rest) else ""
+        loose = _LooseIndexes(self._ids, self._aliases, set(rest), domain)
+        people[rows] = list(map(cache(loose.find), rest))
         return np.maximum(people, NOBODY)
-
-    def _loosely(self, key: str, usual_domain: str) -> int:
-        if wrapped := _WRAPPED.fullmatch(key):
-            key = next(filter(None, wrapped.groups()))
-            if (person := self._exactly(key)) != NOBODY:
-                return person
-        if digits := _number(key):
-            return self._numbers.get(digits, NOBODY)
-        if "@" in key:
-            user, _, domain = key.rpartition("@")
-            # An outside address is not the employee whose user name it happens to begin with.
-            ours = domain == usual_domain or domain in self._domains
-            return _one([self._listed.get(key, NOBODY), self._exactly(user) if ours else NOBODY])
-        if "\\" in key:
-            user = key.rpartition("\\")[2]
-            return _one([self._exactly(user), self._mail_users.get(user, NOBODY)])
-        return _one(index.get(key, NOBODY) for index in (self._mail_users, self._domain_users, self._listed))
-
-    def _exactly(self, key: str) -> int:
-        return self._ids[key] if key in self._ids else _one(index.get(key, NOBODY) for index in self._aliases)
 
     @cached_property
     def _ids(self) -> Index:
@@ -75,41 +56,77 @@ class Matcher:
     def _aliases(self) -> list[Index]:
         return [_column_index(column) for column in self._roster.aliases]
 
+
+class _LooseIndexes:
+    """Other spellings, for the keys that match none exactly. Each index is built when needed, for those keys alone."""
+
+    def __init__(self, ids: Index, aliases: list[Index], keys: set[str], usual_domain: str) -> None:
+        self._ids = ids
+        self._aliases = aliases
+        self._wanted = keys | {key.rpartition("\\")[2] for key in keys} | set(map(_number, keys))
+        self._usual_domain = usual_domain
+
+    def find(self, key: str) -> int:
+        if (person := self._exactly(key)) != NOBODY or not key:
+            return person
+        if digits := _number(key):
+            return self._numbers.get(digits, NOBODY)
+        if "@" in key:
+            user, _, domain = key.rpartition("@")
+            person = self._exactly(user)
+            # An outside address is not the employee whose user name it happens to begin with.
+            ours = person != NOBODY and (domain == self._usual_domain or domain in self._domains)
+            return _one([self._listed.get(key, NOBODY), person if ours else NOBODY])
+        if "\\" in key:
+            user = key.rpartition("\\")[2]
+            return _one([self._exactly(user), self._mail_users.get(user, NOBODY)])
+        return _one(index.get(key, NOBODY) for index in (self._mail_users, self._domain_users, self._listed))
+
+    def _exactly(self, key: str) -> int:
+        return self._ids[key] if key in self._ids else _one(index.get(key, NOBODY) for index in self._aliases)
+
     def _spellings(self, mark: str = "") -> Iterator[tuple[str, int]]:
         """Each ID and alias that holds `mark`, with its person."""
         for index in (self._ids, *self._aliases):
             if mark in "".join(index):
                 yield from (item for item in index.items() if mark in item[0])
 
+    def _index(self, pairs: Iterable[tuple[str, int]]) -> Index:
+        return _index(pair for pair in pairs if pair[0] in self._wanted)
+
     @cached_property
     def _numbers(self) -> Index:
-        return _index((_number(key), person) for key, person in self._spellings() if key[0].isdigit())
+        return self._index((_number(key), person) for key, person in self._spellings() if key[0].isdigit())
 
     @cached_property
     def _mail_users(self) -> Index:
-        return _index((key.rpartition("@")[0], person) for key, person in self._spellings("@"))
+        return self._index((key.rpartition("@")[0], person) for key, person in self._spellings("@"))
 
     @cached_property
     def _domain_users(self) -> Index:
-        return _index((key.rpartition("\\")[2], person) for key, person in self._spellings("\\"))
+        return self._index((key.rpartition("\\")[2], person) for key, person in self._spellings("\\"))
 
     @cached_property
     def _listed(self) -> Index:
         """The parts of cells that hold several aliases."""
-        return _index(
-            (part.strip().removeprefix("smtp:"), person)
-            for key, person in self._spellings(";")
-            for part in key.split(";")
-        )
+        lists = self._spellings(";")
+        return self._index((_unwrapped(part.strip()), person) for key, person in lists for part in key.split(";"))
 
     @cached_property
     def _domains(self) -> set[str]:
         return {key.rpartition("@")[2] for key, _ in self._spellings("@")}
 
 
+def _unwrapped(key: str) -> str:
+    return next(filter(None, wrapped.groups())) if (wrapped := _WRAPPED.fullmatch(key)) else key
+
+
 def normalise_ids(cells: Sequence[str]) -> list[str]:
     """`normalise_id` of each, in one call: twice as quick on a long column."""
-    keys = normalise_id("\0".join(cells)).split("\0")
+    text = "\0".join(cells)
+    folded = normalise_id(text)
+    # Cells that need no change are not copied.
+    keys = cells if folded == text else folded.split("\0")
     return list(map(str.strip, keys) if len(keys) == len(cells) else map(normalise_id, cells))
 
 

@@ -64,12 +64,21 @@ def suggest_id_column(table: Table, *, of_roster: bool) -> str:
         # A roster's "id" is a person's. In an export of alerts it is often the alert's.
         groups.insert(1, ["id"])
     own = [name for name in table.header if not about_others(name) and table.kind(name)]
-    candidates = [[name for name in columns_named(table, group) if name in own] for group in groups]
-    candidates += [[name for name in own if table.kind(name) == kind] for kind in (Kind.CODE, Kind.ADDRESS)]
-    candidates.append([name for name in own if table.kind(name) == Kind.TEXT or len(own) == 1])
+    named = ([name for name in columns_named(table, group) if name in own] for group in groups)
+    found = next(filter(None, named), [])
+    if len(found) > 1:
+        raise table.ask("Several columns could hold each person's ID.", option="id_column", among=found)
+    kinds = {name: table.kind(name) for name in own}
+    candidates = (
+        found,
+        [name for name in own if kinds[name] == Kind.CODE],
+        [name for name in own if kinds[name] == Kind.ADDRESS],
+        [name for name in own[:1] if of_roster and all(map(str.isdigit, table.sample_cells(name)))],
+        [name for name in own if kinds[name] == Kind.TEXT or len(own) == 1],
+    )
     found = next(filter(None, candidates), [])
     if len(found) != 1:
-        raise table.ask("Which column holds each person's ID?", option="id_column", among=found or None)
+        raise table.ask("Which column holds each person's ID?", option="id_column")
     return found[0]
 
 
@@ -91,7 +100,8 @@ def suggest_roles(table: Table, id_column: str) -> dict[str, Role]:
         elif not _THINGS.isdisjoint(words):
             continue
         elif not _ACCOUNTS.isdisjoint(words) or name_key(column) in ("username", "distinguishedname"):
-            roles[column] = Role.ALIAS
+            # "User name" heads full names in some systems.
+            roles[column] = Role.NAME if _holds_full_names(table.sample_cells(column)) else Role.ALIAS
         elif any(map(_NAME.fullmatch, words)) and kind != Kind.NUMBER:
             roles[column] = Role.NAME
         else:

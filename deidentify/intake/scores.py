@@ -22,7 +22,7 @@ RISKIER = ("higher", "lower")
 _SCORE_WORDS = word_set("score scores riskscore punktzahl")
 _RISK_WORDS = word_set("risk risiko severity probability likelihood anomaly threat prediction points")
 _RANK_WORDS = word_set("rank ranking ranked rang position place order priority")
-_NUMBERING_WORDS = word_set("id no nr number index row line year phone")
+_OTHER_WORDS = word_set("id no nr row line year phone detail")
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,11 +106,11 @@ def _suggest_score_column(table: Table, id_column: str) -> str:
     if not others:
         raise BadInput("The file has only one column. It needs an ID and a score, set apart by a comma, ; or a tab.")
     scored = [name for name in others if table.kind(name) == Kind.NUMBER or _holds_levels(table, name)]
-    unranked = [name for name in scored if others[name].isdisjoint(_RANK_WORDS | _NUMBERING_WORDS)]
+    unranked = [name for name in scored if others[name].isdisjoint(_RANK_WORDS | _OTHER_WORDS)]
     candidates = (
         [name for name in others if _named_for(name, _SCORE_WORDS, readable=name in unranked)],
         [name for name in others if _named_for(name, _RISK_WORDS, readable=name in unranked)],
-        [name for name in scored if others[name].isdisjoint(_NUMBERING_WORDS)],
+        [name for name in scored if others[name].isdisjoint(_OTHER_WORDS | {"index", "number"})],
     )
     found = next(filter(None, candidates), [])
     if len(found) != 1:

@@ -29,6 +29,7 @@ def read(text, **options):
         ("Risk report\nGenerated,2026-01-31\nRows,2\n\nid,score\nE77,5\n,\n\nE78,7\n", [6, 9]),
         ("Risk report, January\n\nid;score\nE77;5\nE78;7\n", [4, 5]),
         ("Department,Sales\nid,score\nE77,5\nE78,7\n", [3, 4]),
+        ("id,score\n---,-----\nE77,5\nE78,7\n\n(2 rows affected)\n", [3, 4]),
         (",id,score,\n,E77,5,\n,E78,7,,\n", [2, 3]),
         ("id,score\nE77,5\nid,score\nE78,7\n", [2, 4]),
         ('id,score\n="E77",5\nE78\u200b,7\n', [2, 3]),

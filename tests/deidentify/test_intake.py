@@ -53,6 +53,11 @@ def test_roster_columns_are_suggested_by_content():
     assert (reading.alias_columns, reading.mention_columns) == (["column 3", "column 4"], ["column 5"])
 
 
+def test_full_names_are_names_whatever_their_header():
+    reading = read_roster(table("Emp #,User name\n17,Tam Quill\n18,Bo Marsh\n"), id_column="emp")
+    assert (reading.name_columns, reading.alias_columns) == (["User name"], [])
+
+
 def test_the_users_choice_of_columns_replaces_the_suggestion():
     reading = read_roster(table("id,name,email\nE1,Tam Quill,t@example.com\n"), id_column="EMAIL", name_columns=[])
     assert reading.roster.ids == ["t@example.com"]
@@ -106,6 +111,11 @@ def test_a_roster_past_the_limit_is_refused(monkeypatch):
 )
 def test_a_value_matches_only_when_exactly_one_person_fits(value, person):
     assert Matcher(ROSTER).match([value, "E7"]).tolist() == [person, 2]
+
+
+def test_the_roster_may_hold_the_longer_spelling():
+    roster = Roster(ids=["CORP\\ann", "7"], aliases=[["SMTP:a@example.com; smtp:al@example.com", ""]])
+    assert Matcher(roster).match(["Ann", "al@example.com", "007", "LAB\\ann"]).tolist() == [0, 0, 1, -1]
 
 
 def test_sign_in_names_may_share_a_domain_that_the_roster_lacks():
