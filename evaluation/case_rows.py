@@ -20,7 +20,8 @@ class CaseRow:
     # By tool: the rank on its list, for the tools that flagged the case, and the score, higher being riskier.
     ranks: dict[str, int]
     scores: dict[str, float]
-    # How many of the panel judged it. An adjudicator is no part of the panel.
+    # How many of the panel gave any answer, and how many of those judged it. An adjudicator is no part of the panel.
+    answered: int
     judged: int
     mean_rating: float | None = None
     yes_votes: int | None = None
@@ -39,14 +40,17 @@ def case_rows(record: Record) -> list[CaseRow]:
     ranks = {tool: {code: rank for rank, code in enumerate(codes, 1)} for tool, codes in drawn.flagged.items()}
     rows = []
     for item in (item for item in drawn.items if not item.is_repeat):
-        answers = [answer for answer in sheet.answers(item.label) if answer.judged]
+        answers = sheet.answers(item.label)
+        judged = sum(answer.judged for answer in answers)
         ratings = [answer.rating for answer in answers if answer.rating is not None]
         for label, side in zip(item.cases, SIDES, strict=False):
             code = drawn.codes[label]
             own_ranks = {tool: by_code[code] for tool, by_code in ranks.items() if code in by_code}
             scores = {tool: by_code[code] for tool, by_code in record.scores.items()}
             arm = ("flagged" if own_ranks else "control") if protocol.draws_people else ""
-            row = CaseRow(code, label, arm, own_ranks, scores, len(answers), fmean(ratings) if ratings else None)
+            row = CaseRow(
+                code, label, arm, own_ranks, scores, len(answers), judged, fmean(ratings) if ratings else None
+            )
             if len(item.cases) == 2:
                 row = replace(row, pair=item.label, side=side.value, share=flagged_share(answers, side))
             elif protocol.draws_people:

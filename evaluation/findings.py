@@ -9,7 +9,9 @@ from deidentify import store
 from evaluation.case_rows import CaseRow, case_rows, rows_for_tool
 from evaluation.presentation.blocks import Result
 from evaluation.results import METHOD_VERSION, compute_results, for_tool
-from panel import closed
+from panel import closed, documents
+from panel.comments import released_comments
+from panel.draw import Item
 from panel.models import Round
 from panel.record import Record
 
@@ -25,6 +27,20 @@ def cases_of(actor: Actor, round: Round) -> list[CaseRow]:
     stored = _kept(actor, round, "cases", lambda record: [vars(row) for row in case_rows(record)])
     rows = [CaseRow(**row) for row in stored]
     return rows_for_tool(rows, actor.only_tool) if actor.only_tool else rows
+
+
+def items_of(actor: Actor, round: Round) -> list[Item]:
+    """What raters answered about those cases, repeats included, in label order."""
+    labels = {case.label for case in cases_of(actor, round)}
+    items = (item for item in documents.draw_of(round).items if labels.issuperset(item.cases))
+    return sorted(items, key=lambda item: item.label)
+
+
+def comments_of(actor: Actor, round: Round) -> list[tuple[str, str, str]]:
+    """The released comments on those items, as label, seat and text."""
+    labels = {item.label for item in items_of(actor, round)}
+    released = released_comments(actor, round).items()
+    return sorted((label, seat, text) for (seat, label), text in released if label in labels)
 
 
 def _kept(actor: Actor, round: Round, name: str, compute: Callable[[Record], Any]) -> Any:

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, path
 
-from evaluation.views import results
+from evaluation.views import exports, report, results
 
 STUDY = "studies/<uuid:study_id>/"
 ROUND = STUDY + "rounds/<int:number>/"
@@ -8,4 +8,8 @@ ROUND = STUDY + "rounds/<int:number>/"
 urlpatterns: list[URLPattern | URLResolver] = [
     path(ROUND + "results/", results.results, name="results"),
     path(ROUND + "results/<slug:slug>.svg", results.chart, name="result-chart"),
+    path(ROUND + "report/", report.report, name="report"),
+    path(ROUND + "report.pdf", report.pdf, name="report-pdf"),
+    path(STUDY + "exports/", exports.exports, name="exports"),
+    path(ROUND + "export/", exports.export_file, name="export"),
 ]

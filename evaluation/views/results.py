@@ -1,5 +1,7 @@
 """A closed round's results page, and its charts."""
 
+from collections.abc import Callable
+
 from csp.decorators import csp_replace
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -10,13 +12,20 @@ from blindpanel.access import Actor
 from blindpanel.errors import NotFound
 from blindpanel.pages import study_view
 from blindpanel.roles import Can
-from evaluation.findings import cases_of, results_of
+from evaluation.findings import cases_of, comments_of, results_of
 from evaluation.presentation import charts, rounds
+from evaluation.presentation.blocks import Chart, Grid
 from evaluation.presentation.case_table import case_grid
 from evaluation.views.illustrated import illustrated
 from panel.life import find_round
+from panel.models import Round
 
 CASES_A_PAGE = 250
+
+
+def chart_address(round: Round) -> Callable[[Chart], str]:
+    """Each chart is drawn in a request of its own, so that the page does not wait for it."""
+    return lambda chart: round.url("result-chart", chart.slug)
 
 
 @study_view(Can.SEE_RESULTS)
@@ -28,9 +37,10 @@ def results(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     context = {
         "round": round,
         "headline": rounds.headline(result),
-        "sections": illustrated(rounds.sections(result), lambda chart: round.url("result-chart", chart.slug)),
+        "sections": illustrated(rounds.sections(result), chart_address(round)),
         "page": page,
         "cases": case_grid(list(page), round.protocol.method),
+        "comments": Grid("Released comments", ["Case or pair", "Seat", "Comment"], comments_of(actor, round)),
     }
     return render(request, "evaluation/results.html", context)
 

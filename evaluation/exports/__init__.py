@@ -1,0 +1,60 @@
+"""A closed round as tidy tables, by code and seat only."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from blindpanel.access import Actor
+from blindpanel.errors import NotFound
+from blindpanel.roles import Can
+from blindpanel.tables import write_csv, write_xlsx
+from evaluation.exports import tables
+from evaluation.exports.about import about_sheets
+from evaluation.exports.columns import Tidy, dictionary
+from evaluation.exports.figures import figures
+from evaluation.files import File, round_file
+from panel import closed, life
+from panel.models import Round, State
+
+WORKBOOK, DICTIONARY = "workbook.xlsx", "dictionary.csv"
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    holds: str
+
+
+TABLES: dict[str, Callable[[Actor, Round], Tidy]] = {
+    "ratings": tables.ratings,
+    "cases": tables.cases,
+    "figures": figures,
+    "comments": tables.comments,
+}
+EXPORTS = (
+    Offer(WORKBOOK, "All of the tables below, with the finding and the data dictionary."),
+    Offer("ratings.csv", "A row for each case or pair assigned to a rater, answered or not."),
+    Offer("cases.csv", "A row for each case and tool, with its arm, rank, score and verdict."),
+    Offer("figures.csv", "Every figure of the results, unrounded, with its interval."),
+    Offer("comments.csv", "The comments that a custodian has redacted and released."),
+    Offer(DICTIONARY, "What each column of each table means."),
+)
+
+
+def export(actor: Actor, round: Round, name: str) -> File:
+    """One of `EXPORTS`, by name. An analyst who is limited to one tool gets that tool's list and the controls."""
+    closed.require_closed(actor, round)
+    if name not in (offer.name for offer in EXPORTS):
+        raise NotFound(f"There is no such export. Choose from {', '.join(offer.name for offer in EXPORTS)}.")
+    data = _written(actor, round, name)
+    with life.changing(actor, round, Can.SEE_RESULTS, State.CLOSED):
+        life.record(actor, round, "export.downloaded", file=name)
+    return round_file(round, name, data)
+
+
+def _written(actor: Actor, round: Round, name: str) -> bytes:
+    if make := TABLES.get(name.removesuffix(".csv")):
+        return write_csv(*make(actor, round))
+    made = {table: make(actor, round) for table, make in TABLES.items()}
+    if name == DICTIONARY:
+        return write_csv(*dictionary(made))
+    return write_xlsx({**about_sheets(actor, round), **made, "dictionary": dictionary(made)})

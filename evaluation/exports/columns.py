@@ -1,0 +1,72 @@
+"""The data dictionary. A column means the same in every table that has it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from panel.models import Round
+
+TEXT, WHOLE, NUMBER, FLAG = "text", "whole number", "number", "0 or 1"
+COLUMNS = {
+    "round": (WHOLE, "The round's number within the study."),
+    "simulated": (FLAG, "1 if no expert gave the answers."),
+    # Cases
+    "case": (TEXT, "The label that raters saw. It is new in each round."),
+    "code": (TEXT, "The person's coded ID, the same in every round of the study."),
+    "scenario": (TEXT, "The scenario's name."),
+    "repeat_of": (TEXT, "If this is a second showing, the first one's label. A repeat has no say in any verdict."),
+    "tool": (TEXT, "The tool or model. Empty for a figure of the whole round."),
+    "arm": (TEXT, "flagged (by this tool), control, or other_list (flagged only by other tools)."),
+    "rank": (WHOLE, "The place on this tool's list, 1 being riskiest. Empty if the person is not on it."),
+    "score": (NUMBER, "The tool's own score, or the model's output. Empty if it gave none."),
+    "raters": (WHOLE, "How many of the panel judged it, adjudicators and repeats aside."),
+    "yes_votes": (WHOLE, "How many of them said that it is of interest."),
+    "mean_rating": (NUMBER, "The mean of their ratings. Empty if nobody judged it."),
+    "verdict": (FLAG, "1 if of interest, by the protocol's rule and any adjudication. Empty if nobody judged it."),
+    # Pairs
+    "pair": (TEXT, "The pair's label."),
+    "side": (TEXT, "Where the person stood: left or right."),
+    "chosen_share": (NUMBER, "The share of the pair's raters who chose this person, a tie counting half."),
+    "left_code": (TEXT, "The code of the person on the left."),
+    "right_code": (TEXT, "The code of the person on the right."),
+    "flagged_side": (TEXT, "Where the flagged person stood: left or right."),
+    "choice": (TEXT, "left, right, or tie for can't choose. Empty unless the status is judged."),
+    "chosen_code": (TEXT, "The code of the person chosen. Empty for a tie."),
+    "chosen_arm": (TEXT, "Who was chosen: flagged, control or tie."),
+    # Answers
+    "seat": (TEXT, "The rater's seat in this round: R1, R2 and so on."),
+    "discipline": (TEXT, "The rater's discipline."),
+    "adjudicator": (FLAG, "1 if the seat settles tied votes only, and is no part of the panel."),
+    "status": (
+        TEXT,
+        "judged, cannot_judge, recognised (the rater knew the person), unanswered, not_shown (a stopping rule or the "
+        "close came first), or unassigned (in nobody's queue at close, so there is no seat).",
+    ),
+    "rating": (WHOLE, "The rater's last rating, from 0 to 10. Empty unless the status is judged."),
+    "of_interest": (FLAG, "The rater's last yes (1) or no (0). Empty unless the status is judged."),
+    "comment": (TEXT, "The comment as a custodian released it."),
+    # Figures
+    "figure": (TEXT, "The figure's path in the results' JSON, such as enrichment_ratio or agreement.kendall_w."),
+    "within": (TEXT, "The row that it belongs to, such as top=10 or rater=R2. Empty if there is only one."),
+    "value": (NUMBER, "Unrounded. inf is infinite, 1 and 0 stand for yes and no, and empty is undefined."),
+    "low": (NUMBER, "The lower end of the 95% interval."),
+    "high": (NUMBER, "The upper end of the 95% interval."),
+    "n": (WHOLE, "The sample size behind the value."),
+    "method": (TEXT, "How the interval was made."),
+    "reason": (TEXT, "Why the value or its interval is undefined."),
+}
+
+
+class Tidy(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def tidy(round: Round, names: str, rows: Iterable[Mapping[str, object]]) -> Tidy:
+    """The named columns of the rows. Each row also says its round, so that rounds can be stacked."""
+    header, first = names.split(), [round.number, round.study.simulated]
+    return Tidy(["round", "simulated", *header], [[*first, *map(row.get, header)] for row in rows])
+
+
+def dictionary(tables: Mapping[str, Tidy]) -> Tidy:
+    rows = [[name, column, *COLUMNS[column]] for name, table in tables.items() for column in table.header]
+    return Tidy(["table", "column", "type", "meaning"], rows)

@@ -1,0 +1,46 @@
+"""A result's JSON as one long table, with a row for each number."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from blindpanel.access import Actor
+from evaluation.exports.columns import Tidy, tidy
+from evaluation.findings import results_of
+from panel.models import Round
+
+# Their keys are the names of tools or models.
+BY_TOOL = ("tools", "models", "gains")
+# What tells the rows of a list apart. A list without any of these is the points of a curve, and is left out.
+ROW_KEYS = ("rater", "rule", "top", "discipline", "tool", "a", "b")
+LIMITS = ("value", "low", "high")
+
+
+def figures(actor: Actor, round: Round) -> Tidy:
+    result = results_of(actor, round)
+    rows = _rows({key: part for key, part in result.items() if key not in BY_TOOL}, result.get("tool", ""))
+    for key in BY_TOOL:
+        for tool, part in result.get(key, {}).items():
+            rows += _rows({key: part} if key == "gains" else part, tool)
+    return tidy(round, "tool figure within value low high n method reason", rows)
+
+
+def _rows(part: Any, tool: str) -> list[dict[str, object]]:
+    return [{"tool": tool, **row} for row in _walk(part, (), ())]
+
+
+def _walk(part: Any, path: tuple[str, ...], within: tuple[str, ...]) -> Iterator[dict[str, object]]:
+    place = {"figure": ".".join(path), "within": "; ".join(within)}
+    if isinstance(part, dict) and part.keys() >= set(LIMITS):
+        yield {**part, **place, **{limit: None if part[limit] is None else float(part[limit]) for limit in LIMITS}}
+    elif isinstance(part, dict):
+        for key, item in part.items():
+            yield from _walk(item, (*path, key), within)
+    elif isinstance(part, list):
+        for row in part:
+            if names := [key for key in ROW_KEYS if isinstance(row, dict) and key in row]:
+                numbers = {key: item for key, item in row.items() if key not in names}
+                yield from _walk(numbers, path, (*within, *(f"{key}={row[key]}" for key in names)))
+    elif part in ("inf", "-inf"):
+        yield {**place, "value": float(part)}
+    elif isinstance(part, int | float):
+        yield {**place, "value": part}

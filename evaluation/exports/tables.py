@@ -1,0 +1,95 @@
+"""The tables of ratings, cases and comments."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from blindpanel.access import Actor
+from evaluation.case_rows import CaseRow
+from evaluation.exports.columns import Tidy, tidy
+from evaluation.findings import cases_of, comments_of, items_of
+from panel import closed
+from panel.answers import Answer, Choice
+from panel.draw import Item
+from panel.models import Assignment, Round
+from panel.protocol import Method
+
+Row = dict[str, object]
+
+RATING_COLUMNS = {
+    Method.LIST: "case code repeat_of seat discipline adjudicator status rating of_interest",
+    Method.PAIRS: "pair left_code right_code flagged_side seat discipline status choice chosen_code chosen_arm",
+    Method.SCENARIOS: "case scenario seat discipline status rating",
+}
+CASE_COLUMNS = {
+    Method.LIST: "code case tool arm rank score raters yes_votes mean_rating verdict",
+    Method.PAIRS: "code case tool arm rank score pair side raters chosen_share",
+    Method.SCENARIOS: "scenario case tool score raters mean_rating",
+}
+
+
+def ratings(actor: Actor, round: Round) -> Tidy:
+    return tidy(round, RATING_COLUMNS[round.protocol.method], _rating_rows(actor, round))
+
+
+def _rating_rows(actor: Actor, round: Round) -> Iterator[Row]:
+    record, by_label = closed.record_of(actor, round), {case.label: case for case in cases_of(actor, round)}
+    raters = {rater.seat: vars(rater) for rater in record.raters}
+    # By item and seat, whether the rater had been handed it.
+    assigned: dict[str, dict[str, bool]] = defaultdict(dict)
+    assignments = Assignment.objects.filter(seat__round=round).order_by("seat__number")
+    for label, number, position in assignments.values_list("case__label", "seat__number", "position"):
+        assigned[label][f"R{number}"] = position is not None
+
+    for item in items_of(actor, round):
+        shown = [by_label[label] for label in item.cases]
+        about = _about(item, shown)
+        if not assigned[item.label]:
+            yield about | {"status": "unassigned"}
+        for seat, handed in assigned[item.label].items():
+            answer = record.answers.get(item.label, {}).get(seat)
+            given: Row = _given(answer, shown) if answer else {"status": "unanswered" if handed else "not_shown"}
+            yield about | raters[seat] | given
+
+
+def _about(item: Item, shown: list[CaseRow]) -> Row:
+    if len(shown) == 2:
+        flagged = next(case for case in shown if case.ranks)
+        return {"pair": item.label, **{f"{case.side}_code": case.code for case in shown}, "flagged_side": flagged.side}
+    (case,) = shown
+    return {"case": item.label, "code": case.code, "scenario": case.code, "repeat_of": case.label * item.is_repeat}
+
+
+def _given(answer: Answer, shown: list[CaseRow]) -> Row:
+    given = {"status": answer.kind, **answer.as_json()}
+    for case in shown:
+        if case.side == answer.choice:
+            return given | {"chosen_code": case.code, "chosen_arm": case.arm}
+    return given | {"chosen_arm": "tie" * (answer.choice == Choice.TIE)}
+
+
+def cases(actor: Actor, round: Round) -> Tidy:
+    # The draw reads every score as higher being riskier. The export gives back the tool's own.
+    signs = {tool.name: -1 for tool in round.protocol.tools if not tool.higher_is_riskier}
+    rows = (row for case in cases_of(actor, round) for row in _case_rows(case, signs))
+    return tidy(round, CASE_COLUMNS[round.protocol.method], rows)
+
+
+def _case_rows(case: CaseRow, signs: Mapping[str, int]) -> Iterator[Row]:
+    shared = vars(case) | {"scenario": case.code, "case": case.label, "raters": case.judged, "chosen_share": case.share}
+    if not case.scores:
+        yield shared
+    for tool, score in case.scores.items():
+        yield shared | {
+            "tool": tool,
+            "arm": "other_list" if case.ranks and tool not in case.ranks else case.arm,
+            "rank": case.ranks.get(tool),
+            # Adding zero turns -0.0 into 0.0.
+            "score": signs.get(tool, 1) * score + 0.0 if math.isfinite(score) else None,
+        }
+
+
+def comments(actor: Actor, round: Round) -> Tidy:
+    item = "pair" if round.protocol.method == Method.PAIRS else "case"
+    rows = ({item: label, "seat": seat, "comment": text} for label, seat, text in comments_of(actor, round))
+    return tidy(round, f"{item} seat comment", rows)

@@ -1,0 +1,49 @@
+"""A closed round's report. The page and the PDF are both made from the one description that `report_of` gives."""
+
+from django.utils import timezone
+
+from blindpanel.access import Actor
+from blindpanel.roles import Can
+from evaluation.files import File, round_file
+from evaluation.findings import cases_of, results_of
+from evaluation.presentation import rounds
+from evaluation.presentation.blocks import Section
+from evaluation.report import opening, people, protocol
+from evaluation.report.departures import departures_of, departures_part
+from evaluation.report.description import Part, Report, day
+from evaluation.report.flow import flow_part
+from evaluation.report.pdf import typeset
+from evaluation.report.trend import trend_parts
+from panel import closed
+from panel.models import Round, State
+
+__all__ = ["Report", "report_of", "report_pdf"]
+
+
+def report_of(actor: Actor, round: Round) -> Report:
+    closed.require_closed(actor, round, Can.SEE_REPORT)
+    result, departures = results_of(actor, round), departures_of(actor, round)
+    history = [(other, results_of(actor, other)) for other in actor.study.rounds.filter(state=State.CLOSED)]
+    return Report(
+        title=opening.title(round.protocol),
+        study=actor.study.name,
+        dateline=f"{round} · closed {day(round.ended_at)} · report of {day(timezone.now())}",
+        simulated=actor.study.simulated,
+        headline=rounds.headline(result),
+        answers=opening.answers(result),
+        limits=opening.limits(round.protocol),
+        basis=opening.basis(round, result, departures),
+        parts=[
+            protocol.protocol_part(round),
+            flow_part(round, result, cases_of(actor, round)),
+            people.panel_part(actor, round),
+            people.sight_part(round),
+            Part(Section("Results"), subsections=rounds.sections(result)),
+            *trend_parts(history),
+            departures_part(departures),
+        ],
+    )
+
+
+def report_pdf(actor: Actor, round: Round) -> File:
+    return round_file(round, "report.pdf", typeset(report_of(actor, round)))

@@ -1,0 +1,64 @@
+"""What a report is made of. Everything here is plain text: the page and the PDF each escape it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from evaluation.presentation.blocks import Section
+
+
+@dataclass(frozen=True)
+class Facts:
+    caption: str
+    # Each fact's name and text.
+    rows: Sequence[tuple[str, str]]
+    reading: str = ""
+    # Digests are set in a typewriter face, so that they can be compared by eye.
+    digests: bool = False
+
+
+@dataclass(frozen=True)
+class Box:
+    """A step of the flow diagram."""
+
+    count: str
+    name: str
+    note: str = ""
+    # Who was left out on the way here, and why.
+    excluded: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    section: Section
+    facts: Sequence[Facts] = ()
+    # Rows of boxes, from the top. Where a row is longer than the one above, each box above has an equal share of it.
+    flow: Sequence[Sequence[Box]] = ()
+    subsections: Sequence[Section] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    study: str
+    dateline: str
+    simulated: bool
+    # Page one: the finding, the answers to a director's questions, what it cannot show, and what it rests on.
+    headline: str
+    answers: Sequence[Section]
+    limits: Sequence[str]
+    basis: str
+    parts: Sequence[Part]
+
+
+def day(moment: date | None) -> str:
+    return f"{moment.day} {moment:%B %Y}" if moment else ""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """Such as "1 rater" or "1,200 people"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def people(count: int) -> str:
+    return counted(count, "person", "people")

@@ -1,0 +1,24 @@
+"""Typesets a report in memory. All text reaches the template as JSON, so none of it is ever read as markup."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from evaluation.presentation.blocks import Chart
+from evaluation.presentation.charts import render
+from evaluation.report.description import Report
+
+TEMPLATE = Path(__file__).with_name("report.typ")
+
+
+def typeset(report: Report) -> bytes:
+    import typst
+
+    description = json.dumps(report, default=_plain)
+    return typst.compile(TEMPLATE, format="pdf", sys_inputs={"report": description})
+
+
+def _plain(block: Any) -> dict[str, Any]:
+    if isinstance(block, Chart):
+        return {"title": block.title, "alt": block.alt, "svg": render([block]).decode()}
+    return vars(block)

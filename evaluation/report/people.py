@@ -1,0 +1,63 @@
+"""The people behind a round, by seat and role: the panel's make-up, and who could see what."""
+
+from collections import Counter
+
+from blindpanel.access import Actor
+from blindpanel.roles import Role
+from evaluation.presentation.blocks import Grid, Section
+from evaluation.presentation.numbers import whole
+from evaluation.report.description import Part, counted
+from panel.models import Round
+from panel.seats import progress
+
+SEEN = ["Identities", "Arms and scores", "Case material", "Others' ratings, and results"]
+SIGHT = {
+    Role.ADMIN: ["By approved request", "After close", "A preview", "After close"],
+    Role.CUSTODIAN: ["With a passphrase, logged", "Never shown", "Yes", "Comments, to redact them"],
+    Role.ANALYST: ["Never", "Scores by code; arms after close", "Never", "After close, by code"],
+    Role.RATER: ["Never", "Never", "Their own queue", "Never"],
+    Role.AUDITOR: ["Never", "After close", "Never", "After close"],
+}
+
+
+def panel_part(actor: Actor, round: Round) -> Part:
+    seats = progress(actor, round)
+    rows = [
+        [
+            one.seat.label,
+            one.seat.member.get_discipline_display(),
+            ("Adjudicator" if one.seat.adjudicator else "Rater") + ", released" * bool(one.seat.released_at),
+            whole(one.assigned),
+            whole(one.answered),
+        ]
+        for one in seats
+    ]
+    disciplines = Counter(one.seat.member.get_discipline_display() for one in seats if not one.seat.adjudicator)
+    make_up = ", ".join(f"{name} {count}" for name, count in disciplines.items())
+    lead = f"{counted(disciplines.total(), 'rater')} sat on the panel. By discipline: {make_up}."
+    may_stop = round.protocol.stop_at_majority or round.protocol.stop_early
+    reading = (
+        "Results name raters by seat only." + " The protocol let the round stop before all was answered." * may_stop
+    )
+    grid = Grid("Seats", ["Seat", "Discipline", "Part", "Assigned", "Answered"], rows, reading)
+    return Part(Section("The panel", lead, grids=[grid]))
+
+
+def sight_part(round: Round) -> Part:
+    members, protocol = round.study.members, round.protocol
+    holders = Counter(role for role, _ in set(members.values_list("role", "user")))
+    sight = {role: list(seen) for role, seen in SIGHT.items()}
+    if protocol.named_review:
+        sight[Role.RATER][0] = "Yes, on the custodian's sheet"
+    if round.custodian_loaded_scores:
+        sight[Role.CUSTODIAN][1] = "Loaded the scores, so could infer the arms"
+    rows = [[role.label, whole(holders[role]), *seen] for role, seen in sight.items()]
+    notes = ["Everyone who has ever held a role in the study is counted. The site's operator has no view into it."]
+    if limited := members.exclude(tool="").values("user").distinct().count():
+        notes.append(f"Analysts limited to one tool, who see no rival's scores or results: {limited}.")
+    if not protocol.draws_people:
+        notes.append("A scenario round has no identities and no arms, and its admin loaded the models' outputs.")
+    lead = "The software enforces these limits. It cannot know what people told each other outside it."
+    return Part(
+        Section("Who could see what", lead, grids=[Grid("By role", ["Role", "People", *SEEN], rows, " ".join(notes))])
+    )

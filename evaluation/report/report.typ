@@ -1,0 +1,240 @@
+// The report as a PDF. Everything that it says comes from description.py, as strings that are shown and never evaluated.
+#let report = json(bytes(sys.inputs.report))
+
+#let ink = rgb("#1c2530")
+#let muted = rgb("#55616f")
+#let hairline = 0.4pt + rgb("#c9d0d8")
+#let edge = rgb("#76828f")
+#let accent = rgb("#1d4e6f")
+#let accent-soft = rgb("#e7f0f6")
+#let warn = rgb("#714600")
+#let warn-soft = rgb("#fdf3dc")
+
+#set document(title: report.title)
+#set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", region: "gb")
+#set par(leading: 0.58em, spacing: 0.95em)
+#set page(
+  paper: "a4",
+  margin: (x: 21mm, top: 25mm, bottom: 22mm),
+  header: if report.simulated {
+    block(width: 100%, fill: warn-soft, inset: 5pt, radius: 2pt, align(center, text(9pt, fill: warn)[
+      *SIMULATED.* No expert gave these answers, so they are no evidence for or against any tool.
+    ]))
+  },
+  footer: context text(8.5pt, fill: muted, grid(
+    columns: (1fr, auto),
+    gutter: 2em,
+    report.study, counter(page).display((page, pages) => [Page #page of #pages], both: true),
+  )),
+)
+#set heading(numbering: "1.1")
+#show heading: set text(fill: accent)
+#show heading.where(level: 1): set text(16pt)
+#show heading.where(level: 1): set block(above: 1.7em, below: 0.8em)
+#show heading.where(level: 2): set text(12.5pt)
+#show heading.where(level: 2): set block(above: 1.7em, below: 0.8em)
+// A long name without spaces may break anywhere, or it would run off the page.
+#show regex("[^\s\u{200B}]{30,}"): word => if word.text.contains(regex("^[0-9a-f-]+$")) { word } else {
+  word.text.clusters().chunks(8).map(array.join).join(sym.zws)
+}
+
+// Blocks
+
+#let note(words) = if words != "" { block(above: 0.7em, text(0.87em, fill: muted, words)) }
+#let caption(words) = block(sticky: true, above: 1.4em, below: 0.6em, strong(words))
+#let ruled = (_, row) => (top: if row == 0 { 0.7pt + edge } else { hairline }, bottom: hairline)
+#let cell-inset = (column, _) => (left: if column == 0 { 0pt } else { 0.9em }, y: 0.45em, right: 0pt)
+// What is short stays on one page.
+#let together(body) = layout(room => block(
+  width: 100%,
+  breakable: measure(body, width: room.width).height > 95mm,
+  body,
+))
+
+#let limits(figure) = {
+  let interval = if figure.interval != "" { "95% interval: " + figure.interval } else { "" }
+  (interval, figure.sample).filter(part => part != "").join(" · ")
+}
+
+#let figures(shown) = if shown != () {
+  set text(0.93em)
+  show table.cell: block.with(breakable: false)
+  table(
+    columns: (1fr, 1.15fr, 2.2fr),
+    stroke: ruled,
+    inset: cell-inset,
+    ..shown
+      .map(figure => (
+        strong(figure.name),
+        {
+          text(1.1em, fill: accent, strong(figure.value))
+          set text(0.9em)
+          if figure.interval != "" [\ 95% interval: #figure.interval]
+          if figure.sample != "" [\ #text(fill: muted, figure.sample)]
+        },
+        figure.reading,
+      ))
+      .flatten(),
+  )
+}
+
+// Each column gets a share of the width by its longest cell, and never less than its longest word needs.
+#let column-widths(grid) = (
+  array
+    .zip(grid.header, ..grid.rows)
+    .map(((name, ..cells)) => {
+      let longest(texts) = calc.max(1, ..texts.map(words => words.clusters().len()))
+      let word = calc.min(longest((name, ..cells).map(str.split).flatten()), 24)
+      (calc.max(word * 1.25, calc.min(longest(cells), 42), calc.min(name.len(), 24) / 1.6) + 2) * 1fr
+    })
+)
+
+#let data-table(grid) = together({
+  caption(grid.caption)
+  {
+    set text(if grid.header.len() > 5 { 0.85em } else { 0.92em })
+    show table.cell: block.with(breakable: grid.rows.flatten().any(words => words.len() > 600))
+    table(
+      columns: column-widths(grid),
+      stroke: ruled,
+      inset: cell-inset,
+      table.header(..grid.header.map(name => table.cell(align: bottom, text(fill: muted, strong(name))))),
+      ..grid.rows.flatten(),
+    )
+  }
+  note(grid.reading)
+})
+
+#let facts(group) = together({
+  caption(group.caption)
+  {
+    set text(0.92em)
+    let value(words) = if group.digests { text(font: "DejaVu Sans Mono", 0.85em, words) } else { words }
+    table(
+      columns: (1fr, 3fr),
+      stroke: ruled,
+      inset: cell-inset,
+      ..group.rows.map(((name, words)) => (text(fill: muted, name), value(words))).flatten(),
+    )
+  }
+  note(group.reading)
+})
+
+#let picture(chart) = block(breakable: false, above: 1.4em, {
+  caption(chart.title)
+  align(center, image(bytes(chart.svg), format: "svg", alt: chart.alt, width: 70%))
+})
+
+#let body(section) = {
+  if section.lead != "" { block(sticky: true, section.lead) }
+  figures(section.figures)
+  section.grids.map(data-table).join()
+  section.charts.map(picture).join()
+}
+
+// The flow diagram
+
+#let wire = 0.7pt + edge
+
+#let arrow-to(step, height) = block(width: 100%, height: height, {
+  place(dx: 50%, line(angle: 90deg, length: height - 2pt, stroke: wire))
+  place(bottom, dx: 50% - 2.5pt, polygon(fill: edge, (0pt, 0pt), (5pt, 0pt), (2.5pt, 5pt)))
+  if step.excluded != () {
+    place(horizon, dx: 50%, line(length: 12pt, stroke: wire))
+    place(horizon, dx: 50% + 12pt, block(
+      width: 50% - 14pt,
+      inset: 5pt,
+      radius: 2pt,
+      stroke: (paint: edge, thickness: 0.5pt, dash: "dashed"),
+      text(8.5pt, step.excluded.map(reason => [#reason]).join(linebreak())),
+    ))
+  }
+})
+
+#let step-box(step) = align(center, block(
+  width: 100%,
+  inset: (x: 3pt),
+  layout(room => block(width: calc.min(room.width, 68mm), inset: 6pt, radius: 2pt, fill: accent-soft, {
+    text(fill: accent, strong(step.count)) + " " + step.name
+    if step.note != "" [\ #text(8.5pt, fill: muted, step.note)]
+  })),
+))
+
+#let flow(rows) = if rows != () {
+  set block(spacing: 0pt)
+  let across(cells) = grid(columns: (1fr,) * cells.len(), ..cells)
+  for (index, row) in rows.enumerate() {
+    if index > 0 {
+      let parents = rows.at(index - 1).len()
+      if parents < row.len() {
+        let span = 100% - 100% * parents / row.len()
+        across(range(parents).map(_ => block(width: 100%, height: 8pt, {
+          place(dx: 50%, line(angle: 90deg, length: 8pt, stroke: wire))
+          place(bottom + center, line(length: span, stroke: wire))
+        })))
+      }
+      // In an arm there is room for about 26 letters a line.
+      let lines(step) = step.excluded.map(reason => if row.len() > 1 { calc.ceil(reason.len() / 26) } else { 1 })
+      let most = calc.max(..row.map(step => lines(step).sum(default: 0)))
+      across(row.map(step => arrow-to(step, if most == 0 { 16pt } else { 24pt + most * 11pt })))
+    }
+    across(row.map(step-box))
+  }
+}
+
+// Page one
+
+#let label(words) = text(0.95em, fill: accent, weight: "bold", words)
+
+#let answer(section) = if section.grids != () { section.grids.map(data-table).join() } else {
+  block(width: 100%, spacing: 0pt, inset: (y: 0.75em), stroke: (top: hairline), grid(
+    columns: (1fr, 1.35fr, 2.5fr),
+    gutter: 1em,
+    grid.cell(rowspan: section.figures.len(), label(section.title)),
+    ..section
+      .figures
+      .map(figure => (
+        [#text(1.5em, fill: accent, strong(figure.value))\ #text(0.87em, limits(figure))],
+        text(0.95em)[#strong(figure.name + ".") #figure.reading],
+      ))
+      .flatten(),
+  ))
+}
+
+#let page-one(size) = {
+  set text(size)
+  text(0.85em, fill: muted, tracking: 0.08em, upper[Blind Panel report])
+  block(above: 1em, below: 1.1em, title(text(23pt, fill: accent, report.title)))
+  text(fill: muted)[#report.study \ #report.dateline]
+  block(width: 100%, spacing: 1.5em, inset: 1.1em, fill: accent-soft, stroke: (left: 3pt + accent), {
+    text(1.3em, report.headline)
+  })
+  report.answers.map(answer).join()
+  block(above: 1.5em, sticky: true, label[What a panel's opinion cannot show])
+  list(spacing: 0.7em, ..report.limits)
+  block(above: 1.5em, sticky: true, label[What the finding rests on])
+  report.basis
+}
+
+// The largest type in which it fits on one page.
+#layout(room => {
+  let fits(size) = measure(page-one(size), width: room.width).height <= room.height
+  page-one((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => size == 8.5pt or fits(size)))
+})
+
+#pagebreak()
+#outline(depth: 1, title: [Contents])
+
+#for part in report.parts {
+  let opening = {
+    heading(part.section.title)
+    body(part.section)
+    flow(part.flow)
+  }
+  if part.flow != () { block(breakable: false, above: 2.6em, opening) } else { opening }
+  part.facts.map(facts).join()
+  for section in part.subsections {
+    heading(level: 2, section.title)
+    body(section)
+  }
+}

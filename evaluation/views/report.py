@@ -1,0 +1,32 @@
+"""A closed round's report, as a page and as a PDF."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from blindpanel.access import Actor
+from blindpanel.pages import download, study_view
+from blindpanel.roles import Can
+from evaluation.report import report_of, report_pdf
+from evaluation.views.illustrated import illustrated
+from evaluation.views.results import chart_address
+from panel.life import find_round
+
+
+@study_view(Can.SEE_REPORT)
+@require_safe
+def report(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    round = find_round(actor, number)
+    described = report_of(actor, round)
+    openings = illustrated([part.section for part in described.parts])
+    parts = [
+        (part, opening, illustrated(part.subsections, chart_address(round)))
+        for part, opening in zip(described.parts, openings, strict=True)
+    ]
+    return render(request, "evaluation/report.html", {"round": round, "report": described, "parts": parts})
+
+
+@study_view(Can.SEE_REPORT)
+@require_safe
+def pdf(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+    return download(*report_pdf(actor, find_round(actor, number)))
