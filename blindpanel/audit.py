@@ -21,18 +21,25 @@ def record(actor: Actor, action: str, **data: Datum) -> AuditEntry:
 
 
 def append(study: Study, user: User | None, action: str, /, **data: Datum) -> AuditEntry:
-    """The caller holds the study's lock."""
-    free_text = any(isinstance(value, str) and not _IDENTIFIER.fullmatch(value) for value in data.values())
+    return append_all(study, user, action, [data])[0]
+
+
+def append_all(study: Study, user: User | None, action: str, each: list[dict[str, Datum]]) -> list[AuditEntry]:
+    """An entry for each set of data. The caller holds the study's lock."""
+    values = (value for data in each for value in data.values())
+    free_text = any(isinstance(value, str) and not _IDENTIFIER.fullmatch(value) for value in values)
     if free_text or action not in WORDS or not connection.in_atomic_block:
         raise ValueError(f"{action} cannot go into the audit trail like this")
-    number, previous = head(study)
+    last, previous = head(study)
     now = timezone.now().replace(microsecond=0)
-    entry = AuditEntry(
-        study=study, number=number + 1, time=now, actor=user, action=action, data=data, previous=previous
-    )
-    entry.hash = entry_hash(study.pk, as_json(entry))
-    entry.save(force_insert=True)
-    return entry
+    entries = []
+    for number, data in enumerate(each, last + 1):
+        entry = AuditEntry(
+            study=study, number=number, time=now, actor=user, action=action, data=data, previous=previous
+        )
+        entry.hash = previous = entry_hash(study.pk, as_json(entry))
+        entries.append(entry)
+    return AuditEntry.objects.bulk_create(entries)
 
 
 def head(study: Study) -> tuple[int, str]:

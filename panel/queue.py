@@ -1,10 +1,11 @@
 """A rater's own queue. What these functions return is all that a rater can learn of a round."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.errors import BadInput, NotFound, WrongState
@@ -15,7 +16,7 @@ from panel import stopping
 from panel.answers import Answer
 from panel.display import Shown
 from panel.models import Assignment, Round, Seat, State
-from panel.ratings import add_version, comment_purpose, own_rating
+from panel.ratings import add_versions, comment_purpose, own_rating
 
 MAX_COMMENT = 2000
 # Until a rater has a pace of their own.
@@ -74,6 +75,11 @@ def standing(seat: Seat) -> Standing:
     )
 
 
+def has_work(seat: Seat) -> bool:
+    """Whether resuming would bring a case."""
+    return seat.assignments.filter(version=0, position__gt=0).exists() or _due(seat).exists()
+
+
 def overview(seat: Seat) -> list[tuple[int, str, bool]]:
     """The position and label of each case handed over so far, and whether it has an answer."""
     handed = (
@@ -83,7 +89,7 @@ def overview(seat: Seat) -> list[tuple[int, str, bool]]:
 
 
 def card(seat: Seat, label: str) -> Card:
-    assignment, key = _assignment(seat, label), DataKey(seat.round.study)
+    (assignment,), key = _assignments(seat, [label]), DataKey(seat.round.study)
     saved = own_rating(key, assignment)
     return Card(
         label=label,
@@ -111,53 +117,69 @@ def next_label(actor: Actor, seat: Seat, *, after: int = 0) -> str | None:
     return waiting.filter(position__gt=after).first() or waiting.filter(position__gt=0).first()
 
 
+def following_label(actor: Actor, seat: Seat, position: int) -> str | None:
+    """One step forward, whether or not that case has an answer."""
+    return label_at(seat, position + 1) or next_label(actor, seat, after=position)
+
+
 def resume_label(actor: Actor, seat: Seat) -> str | None:
     """Where the rater stopped: the case after their latest answer."""
     latest = seat.assignments.filter(version__gt=0).aggregate(position=Max("position"))["position"]
     return next_label(actor, seat, after=latest or 0)
 
 
-def save_answer(actor: Actor, round_number: int, label: str, answer: Answer, *, comment: str | None = None) -> int:
-    """Return the case's position. A `comment` of None keeps the saved one, and an empty one removes it."""
-    with acting(actor, Can.RATE):
-        seat = own_seat(actor, round_number)
-        round, assignment = seat.round, _assignment(seat, label)
-        answer.check(round.protocol.method)
-        if comment and (len(comment) > MAX_COMMENT or not takes_comments(round)):
-            raise BadInput(
-                f"Not saved: a comment has at most {MAX_COMMENT if takes_comments(round) else 0:,} characters."
-            )
+def save_answer(
+    actor: Actor, round_number: int, label: str, answer: Answer, *, comment: str | None = None
+) -> tuple[Seat, int]:
+    """Return the seat and the case's position. A `comment` of None keeps the saved one, and an empty one removes it."""
+    return save_answers(actor, round_number, {label: (answer, comment)})[0]
 
-        key = DataKey(actor.study)
-        before = own_rating(key, assignment)
-        sealed = before.sealed_comment if before and comment is None else b""
-        if comment:
-            sealed = seal_for_custodians(actor.study, comment.encode(), comment_purpose(round, seat.label, label))
-        if not before or (before.answer, before.sealed_comment) != (answer, sealed):
-            if _is_locked(assignment):
-                raise WrongState("Not saved: this pair has been counted, so its answers are final.")
-            add_version(actor, key, assignment, answer, sealed)
-            stopping.reconsider(round, [assignment.case])
-    return assignment.position or 0
+
+def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[Answer, str | None]]) -> list[int]:
+    """Save all or none of these answers and comments, which are by label. Return the cases' positions."""
+    with acting(actor, Can.RATE):
+        seat, key, changes = own_seat(actor, round_number), DataKey(actor.study), []
+        round, assignments = seat.round, _assignments(seat, list(answers))
+        method = round.protocol.method
+        for assignment, (label, (answer, comment)) in zip(assignments, answers.items(), strict=True):
+            answer.check(method)
+            if comment and (len(comment) > MAX_COMMENT or not takes_comments(round)):
+                raise BadInput(
+                    f"Not saved: a comment has at most {MAX_COMMENT if takes_comments(round) else 0:,} characters."
+                )
+
+            before = own_rating(key, assignment)
+            sealed = before.sealed_comment if before and comment is None else b""
+            if comment:
+                sealed = seal_for_custodians(actor.study, comment.encode(), comment_purpose(round, seat.label, label))
+            if not before or (before.answer, before.sealed_comment) != (answer, sealed):
+                if _is_locked(assignment):
+                    raise WrongState("Not saved: this pair has been counted, so its answers are final.")
+                changes.append((assignment, answer, sealed))
+        if changes:
+            add_versions(actor, key, seat, changes)
+            stopping.reconsider(round, [assignment.case for assignment, _, _ in changes])
+    return [assignment.position or 0 for assignment in assignments]
 
 
 def hand_over(seat: Seat) -> None:
-    """Give the rater what is due next. The caller holds the study's lock.
-
-    That is the whole queue, unless the round can stop: then one undecided case, or one block of pairs.
-    """
-    protocol = seat.round.protocol
-    due = seat.assignments.filter(position=None).order_by("order")
-    if protocol.stop_early:
-        unfinished = seat.assignments.filter(version=0).order_by("order").values("case__block")[:1]
-        due = due.filter(case__block=unfinished)
-    elif protocol.stop_at_majority and not seat.adjudicator:
-        first_showing = seat.assignments.filter(case=OuterRef("case__repeat_of"), version__gt=0)
-        due = due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:1]
-    handed = list(due)
+    """Give the rater what is due next. The caller holds the study's lock."""
+    handed = list(_due(seat))
     for position, assignment in enumerate(handed, seat.assignments.exclude(position=None).count() + 1):
         assignment.position = position
     Assignment.objects.bulk_update(handed, ["position"], batch_size=100)
+
+
+def _due(seat: Seat) -> QuerySet[Assignment]:
+    """The whole queue, unless the round can stop: then one undecided case, or one block of pairs."""
+    protocol = seat.round.protocol
+    due = seat.assignments.filter(position=None).order_by("order")
+    if protocol.stop_early:
+        return due.filter(case__block=seat.assignments.filter(version=0).order_by("order").values("case__block")[:1])
+    if protocol.stop_at_majority and not seat.adjudicator:
+        first_showing = seat.assignments.filter(case=OuterRef("case__repeat_of"), version__gt=0)
+        return due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:1]
+    return due
 
 
 def _require_open(round: Round) -> None:
@@ -166,11 +188,12 @@ def _require_open(round: Round) -> None:
         raise WrongState(f"{round} has ended, so no answer can be saved or changed. Thank you for your time.")
 
 
-def _assignment(seat: Seat, label: str) -> Assignment:
-    try:
-        return seat.assignments.select_related("case").get(case__round=seat.round, case__label=label, position__gt=0)
-    except Assignment.DoesNotExist:
-        raise NotFound("There is no such case in your queue.") from None
+def _assignments(seat: Seat, labels: list[str]) -> list[Assignment]:
+    handed = seat.assignments.select_related("case").filter(case__round=seat.round, position__gt=0)
+    found = {assignment.case.label: assignment for assignment in handed.filter(case__label__in=labels)}
+    if len(found) < len(labels):
+        raise NotFound("There is no such case in your queue.")
+    return [found[label] for label in labels]
 
 
 def _is_locked(assignment: Assignment) -> bool:

@@ -1,16 +1,17 @@
 """Ratings as they are sealed and opened."""
 
 import os
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
 
+from blindpanel import audit
 from blindpanel.access import Actor
 from blindpanel.digests import digest
 from deidentify.datakey import DataKey
-from panel import life
 from panel.answers import Answer
-from panel.models import Assignment, Rating, Round
+from panel.models import Assignment, Rating, Round, Seat
 from panel.receipts import rating_digest
 
 
@@ -38,24 +39,35 @@ def comment_digest(study: object, sealed_comment: bytes) -> str:
     return digest(study, "comment", sealed_comment) if sealed_comment else ""
 
 
-def add_version(actor: Actor, key: DataKey, assignment: Assignment, answer: Answer, sealed_comment: bytes) -> None:
-    """Store the next version with its audit entry. The caller holds the study's lock."""
-    seat, version, salt = assignment.seat, assignment.version + 1, os.urandom(16).hex()
-    committed = rating_digest(
-        actor.study.pk,
-        round_number=seat.round.number,
-        seat=seat.label,
-        item=assignment.case.label,
-        version=version,
-        answer=answer,
-        comment=comment_digest(actor.study.pk, sealed_comment),
-        salt=salt,
-    )
-    entry = life.record(actor, seat.round, "rating.saved", digest=committed)
-    content = answer.as_json() | {"comment": sealed_comment.hex(), "salt": salt}
-    key.seal_json(Rating(assignment=assignment, version=version, entry=entry.number), content).save()
-    assignment.version, assignment.answered_at = version, assignment.answered_at or entry.time
-    assignment.save(update_fields=["version", "answered_at"])
+def add_versions(actor: Actor, key: DataKey, seat: Seat, changes: list[tuple[Assignment, Answer, bytes]]) -> None:
+    """Store each next version, with its sealed comment and audit entry. The caller holds the study's lock."""
+    committed: list[dict[str, audit.Datum]] = []
+    ratings = []
+    for assignment, answer, sealed_comment in changes:
+        version, salt = assignment.version + 1, os.urandom(16).hex()
+        salted = rating_digest(
+            actor.study.pk,
+            round_number=seat.round.number,
+            seat=seat.label,
+            item=assignment.case.label,
+            version=version,
+            answer=answer,
+            comment=comment_digest(actor.study.pk, sealed_comment),
+            salt=salt,
+        )
+        committed.append({"round": seat.round.number, "digest": salted})
+        content = answer.as_json() | {"comment": sealed_comment.hex(), "salt": salt}
+        ratings.append(key.seal_json(Rating(assignment=assignment, version=version), content))
+
+    alike = defaultdict(list)
+    for rating, entry in zip(
+        ratings, audit.append_all(actor.study, actor.user, "rating.saved", committed), strict=True
+    ):
+        rating.entry = entry.number
+        alike[rating.version, rating.assignment.answered_at or entry.time].append(rating.assignment_id)
+    Rating.objects.bulk_create(ratings)
+    for (version, answered_at), assignments in alike.items():
+        Assignment.objects.filter(pk__in=assignments).update(version=version, answered_at=answered_at)
 
 
 def own_rating(key: DataKey, assignment: Assignment) -> Saved | None:

@@ -24,10 +24,11 @@ class Sitting:
     def rate(self, rater: Actor, most: int | None = None) -> int:
         """Answer the rater's next cases, and return how many."""
         seat, done = queue.own_seat(rater, self.round.number), 0
-        waiting = [label for _, label, answered in reversed(queue.overview(seat)) if not answered]
-        while done != most and (label := waiting.pop() if waiting else queue.next_label(rater, seat)):
-            queue.save_answer(rater, self.round.number, label, self.experts.answer(seat.label, self.items[label]))
-            done += 1
+        while done != most and queue.resume_label(rater, seat):
+            waiting = [label for _, label, answered in queue.overview(seat) if not answered]
+            labels = waiting if most is None else waiting[: most - done]
+            answers = {label: (self.experts.answer(seat.label, self.items[label]), None) for label in labels}
+            done += len(queue.save_answers(rater, self.round.number, answers))
         return done
 
     def replace_first_rater(self, successor: Actor) -> None:
