@@ -4,11 +4,13 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping
+from pathlib import Path
 
 from blindpanel.errors import BadInput
 from blindpanel.tables.limits import MEGABYTE
 
 MAX_ZIP = 256 * MEGABYTE
+MAX_RECEIPT = MEGABYTE
 MAX_FILES = 100
 # These grow with the study. Every other file is small.
 MAX_UNPACKED = {"population.csv": 320 * MEGABYTE, "ratings.csv": 128 * MEGABYTE, "audit.jsonl": 256 * MEGABYTE}
@@ -28,9 +30,18 @@ def pack(files: Mapping[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
+def read_within(path: str, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            # A pipe has no size beforehand.
+            if Path(path).stat().st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+                return data
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    raise BadInput(f"{Path(path).name} is larger than the limit of {limit // MEGABYTE} MB.")
+
+
 def unpack(data: bytes) -> dict[str, bytes]:
-    if len(data) > MAX_ZIP:
-        raise BadInput(f"The bundle is larger than the limit of {MAX_ZIP // MEGABYTE} MB.")
     # Opening a zip reads its whole directory, so this comes first.
     if data.count(_DIRECTORY_ENTRY) > MAX_FILES:
         raise BadInput(f"The zip holds more than {MAX_FILES} files, so it is not a bundle.")

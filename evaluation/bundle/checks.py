@@ -1,0 +1,226 @@
+"""What is recomputed from a bundle. Each check yields what differs."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from blindpanel.errors import BadInput
+from evaluation.bundle import trail
+from evaluation.bundle.contents import Entry, Receipt, rating_rows
+from evaluation.bundle.reading import Opened
+from evaluation.results import METHOD_VERSION, compute_results
+from panel.dealing import deal
+from panel.draw import draw
+from panel.protocol import MAX_ARM
+from panel.receipts import draw_digest, freeze_digests, phrase_digest, rating_digest
+from panel.record import Rater
+from panel.rounds import RECEIPT_FORMAT
+
+TOLERANCE = 1e-6
+Differences = Iterator[str]
+
+
+class Replay:
+    def __init__(self, files: Mapping[str, bytes], opened: Opened) -> None:
+        self._files, self._opened = files, opened
+        self._bundle = bundle = opened.contents
+        self._entries = [entry for entry in bundle.chain if entry["data"].get("round") == bundle.round]
+
+    def files(self) -> Differences:
+        for name, listed in self._opened.listed.items():
+            if hashlib.sha256(self._files[name]).hexdigest() != listed:
+                yield f"{name} does not have the digest that the manifest gives."
+
+    def chain(self) -> Differences:
+        bundle = self._bundle
+        yield from trail.breaks(bundle.study, bundle.chain)
+        first, last = bundle.chain[0], bundle.chain[-1]
+        if first["action"] != "study.created":
+            yield "The trail does not start with the study's creation."
+        elif first["data"]["simulated"] is not bundle.simulated:
+            yield "The manifest and the trail's first entry disagree on whether the study is simulated."
+        if (last["action"], last["data"].get("round")) != ("round.bundled", bundle.round):
+            yield "The trail does not end with the making of this bundle, so it has been cut short."
+
+    def steps(self) -> Differences:
+        return trail.missteps(self._entries)
+
+    def protocol(self) -> Differences:
+        return self._as_frozen("protocol", "protocol.json is not the protocol that was frozen.")
+
+    def population(self) -> Differences:
+        codes = self._bundle.population.codes
+        yield from self._as_frozen("population", "The codes in population.csv are not those that were frozen.")
+        if any(first >= second for first, second in pairwise(codes)):
+            yield "The codes in population.csv are not in order, each once."
+        if self._step("round.frozen")["data"]["population_count"] != len(codes):
+            yield "population.csv holds another number of people than was frozen."
+
+    def scores(self) -> Differences:
+        return self._as_frozen("scores", "The scores in population.csv, salted with the secret, are not those frozen.")
+
+    def seed(self) -> Differences:
+        bundle = self._bundle
+        yield from self._as_frozen("seed", "The secret in seed.json is not the one that was committed to at freeze.")
+        witnessed = self._all("round.witnessed")
+        stated = [phrase_digest(bundle.study, bundle.phrase)] if bundle.phrase else []
+        if [entry["data"]["phrase"] for entry in witnessed] != stated:
+            yield "The phrase in seed.json is not the one that the trail records."
+        if self._step("round.drawn")["data"]["witnessed"] is not bool(witnessed):
+            yield "The draw's entry and the trail disagree on whether it was witnessed."
+        joined = (entry for entry in bundle.chain if entry["action"] == "member.joined")
+        auditors = [entry["actor"] for entry in joined if entry["data"]["role"] == "auditor"]
+        if any(entry["actor"] not in auditors for entry in witnessed):
+            yield "The phrase was not added by an auditor."
+
+    def draw(self) -> Differences:
+        bundle = self._bundle
+        if not bundle.protocol.draws_people and len(bundle.population.codes) > MAX_ARM:
+            raise BadInput("There are more scenarios than a round can have.")
+        replayed = draw(bundle.protocol, bundle.population, bundle.seed)
+        stated = bundle.draw.as_json()
+        for part, value in replayed.as_json().items():
+            if stated[part] != value:
+                yield f"“{part}” in draw.json is not what the seed gives."
+        if self._step("round.drawn")["data"]["draw"] != draw_digest(bundle.study, replayed, bundle.seed):
+            yield "The draw that the seed gives is not the one that the trail records."
+
+    def panel(self) -> Differences:
+        seated = [entry["data"] for entry in self._all("round.seated")]
+        if [Rater(data["seat"], data["discipline"], data["adjudicator"]) for data in seated] != self._bundle.panel:
+            yield "panel.json is not the panel that the trail seated."
+        if not len(seated) == len({data["seat"] for data in seated}) == len({data["user"] for data in seated}):
+            yield "The trail gives one seat to two raters, or two seats to one."
+
+    def ratings(self) -> Differences:
+        bundle = self._bundle
+        saved = {entry["number"]: entry for entry in self._all("rating.saved")}
+        versions: Counter[tuple[str, str]] = Counter()
+        for line, rating in enumerate(bundle.ratings, 2):
+            versions[rating.item, rating.seat] += 1
+            stated = {name: value for name, value in vars(rating).items() if name != "entry"}
+            entry = saved.pop(rating.entry, None)
+            if entry is None:
+                yield f"Line {line:,} of ratings.csv has no entry of its own in the trail."
+            elif entry["data"]["digest"] != rating_digest(bundle.study, round_number=bundle.round, **stated):
+                yield f"Line {line:,} of ratings.csv is not the answer that entry {rating.entry:,} records."
+            elif rating.version != versions[rating.item, rating.seat]:
+                yield f"Line {line:,} of ratings.csv is not the next version of its answer."
+            else:
+                rating.answer.check(bundle.protocol.method)
+        for number in saved:
+            yield f"Entry {number:,} saved an answer that ratings.csv lacks."
+        if any(first.entry >= second.entry for first, second in pairwise(bundle.ratings)):
+            yield "ratings.csv is not in the order of the trail."
+        if self._step("round.closed")["data"]["answers"] != len(bundle.current):
+            yield "The round closed with another number of answers than ratings.csv holds."
+        for line, (row, expected) in enumerate(zip(self._opened.rating_rows, rating_rows(bundle), strict=True), 1):
+            if row != expected:
+                yield f"Line {line:,} of ratings.csv says what does not follow from its answer and the draw."
+
+    def raters(self) -> Differences:
+        """A successor's and an adjudicator's cases depend on who had answered what, so only their seats are checked."""
+        bundle, opened = self._bundle, self._step("round.opened")["number"]
+        seats = {entry["data"]["seat"]: entry for entry in self._all("round.seated")}
+        released = {entry["data"]["seat"]: entry["number"] for entry in self._all("round.seat_released")}
+        actors = {entry["number"]: entry["actor"] for entry in self._all("rating.saved")}
+        first_panel = {
+            seat: entry["data"]["discipline"]
+            for seat, entry in seats.items()
+            if entry["number"] < opened and not entry["data"]["adjudicator"]
+        }
+        queues = deal(bundle.protocol, bundle.draw.items, first_panel, bundle.seed)
+        dealt = {seat: set(queue) for seat, queue in queues.items()}
+        for line, rating in enumerate(bundle.ratings, 2):
+            seated = seats.get(rating.seat)
+            if not seated or not seated["number"] < rating.entry < released.get(rating.seat, math.inf):
+                yield f"Line {line:,} of ratings.csv was saved while nobody held its seat."
+            elif actors.get(rating.entry) != seated["data"]["user"]:
+                yield f"Line {line:,} of ratings.csv was not saved by the rater in its seat."
+            elif rating.seat in dealt and rating.item not in dealt[rating.seat]:
+                yield f"Line {line:,} of ratings.csv answers a case that was not dealt to its seat."
+
+    def receipts(self) -> Differences:
+        for when, receipt in self._bundle.receipts.items():
+            if receipt["taken_at"] != when or any(self.receipt(receipt)):
+                yield f"The {when} receipt in receipts.json does not fit the rest of the bundle."
+
+    def receipt(self, receipt: Receipt) -> Differences:
+        bundle, when = self._bundle, receipt["taken_at"]
+        if (receipt["format"], receipt["study"], receipt["round"]) != (RECEIPT_FORMAT, bundle.study, bundle.round):
+            yield "The receipt is of another study, round or format."
+            return
+        for name in sorted({*receipt["digests"], *self._digests}):
+            if receipt["digests"].get(name) != self._digests.get(name):
+                yield f"The digest of the {name} is not the one on the receipt."
+        entry = self._step("round.frozen" if when == "freeze" else "round.closed")
+        vouched = bundle.chain[: entry["number"]]
+        head = {"number": entry["number"], "hash": entry["hash"]}
+        if receipt["chain"] != head or any(trail.breaks(bundle.study, vouched)):
+            yield f"The trail up to the {when} is not the one on the receipt: it has been rewritten."
+
+    def figures(self) -> Differences:
+        stated = self._bundle.results
+        if stated["method_version"] != METHOD_VERSION:
+            yield (
+                f"The figures are of method version {stated['method_version']}, and this Blind Panel computes version "
+                f"{METHOD_VERSION}. Verify with the release that made the bundle."
+            )
+        else:
+            yield from differences(stated, compute_results(self._bundle.record()))
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        bundle = self._bundle
+        return freeze_digests(bundle.study, bundle.protocol, bundle.population, bundle.secret)
+
+    def _as_frozen(self, name: str, otherwise: str) -> Differences:
+        if self._step("round.frozen")["data"][name] != self._digests[name]:
+            yield otherwise
+
+    def _all(self, action: str) -> list[Entry]:
+        return [entry for entry in self._entries if entry["action"] == action]
+
+    def _step(self, action: str) -> Entry:
+        found = self._all(action)
+        if len(found) != 1:
+            raise BadInput(f"The trail has {len(found):,} {action} entries for this round, and not one.")
+        return found[0]
+
+
+def differences(stated: Any, computed: Any, path: str = "") -> Differences:
+    """Counts must be equal. Other numbers may differ by TOLERANCE, relatively so above 1."""
+    if isinstance(computed, dict) and isinstance(stated, dict):
+        for key in {**computed, **stated}:
+            where = f"{path}.{key}" if path else key
+            if key in computed and key in stated:
+                yield from differences(stated[key], computed[key], where)
+            else:
+                yield f"{where[:200]} is {'missing from' if key in computed else 'an extra in'} results.json."
+    elif isinstance(computed, list) and isinstance(stated, list) and len(computed) == len(stated):
+        for index, pair in enumerate(zip(stated, computed, strict=True)):
+            yield from differences(*pair, f"{path}[{index}]")
+    elif not _agree(stated, computed):
+        yield f"{path} is {_short(stated)} in results.json, and {_short(computed)} when recomputed."
+
+
+def _agree(stated: Any, computed: Any) -> bool:
+    if isinstance(computed, float) and type(stated) in (int, float):
+        return math.isclose(stated, computed, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    return stated == computed and isinstance(stated, bool) == isinstance(computed, bool)
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, list):
+        return f"a list of {len(value):,}"
+    return "an object" if isinstance(value, dict) else "null" if value is None else str(value)[:80]
+
+
+def count_figures(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(count_figures, value.values() if isinstance(value, dict) else value))
+    return type(value) in (int, float)

@@ -1,0 +1,55 @@
+"""Checks on an audit trail as JSON. Each yields what differs."""
+
+from collections.abc import Iterable, Iterator
+
+from blindpanel.digests import CHAIN_START, entry_hash
+from evaluation.bundle.contents import Entry
+
+# For each step of a round, the states in which it can be taken, and the state to which it leads.
+STEPS = {
+    "round.created": (["not started"], "a draft"),
+    "round.protocol_changed": (["a draft"], None),
+    "round.scenarios_loaded": (["a draft"], None),
+    "round.frozen": (["a draft"], "frozen"),
+    "round.witnessed": (["frozen"], "witnessed"),
+    "round.drawn": (["frozen", "witnessed"], "drawn"),
+    "round.cases_prepared": (["drawn"], None),
+    "round.case_edited": (["drawn"], None),
+    "round.fields_withheld": (["drawn"], None),
+    "round.cases_approved": (["drawn"], None),
+    "round.field_kept": (["drawn"], None),
+    "round.field_dropped": (["drawn"], None),
+    "round.seated": (["drawn", "open"], None),
+    "round.opened": (["drawn"], "open"),
+    "rating.saved": (["open"], None),
+    "round.seat_released": (["open"], None),
+    "round.ties_referred": (["open"], None),
+    "round.closed": (["open"], "closed"),
+    "round.bundled": (["closed"], None),
+    "round.abandoned": ([], None),
+}
+
+
+def breaks(study: object, chain: Iterable[Entry]) -> Iterator[str]:
+    number, previous = 0, CHAIN_START
+    for entry in chain:
+        if entry["number"] != number + 1:
+            yield f"Entry {entry['number']:,} stands where entry {number + 1:,} should."
+        elif entry["previous"] != previous:
+            yield f"Entry {entry['number']:,} does not carry the hash of the one before it."
+        if entry["hash"] != entry_hash(study, entry):
+            yield f"Entry {entry['number']:,} does not match its own hash."
+        number, previous = entry["number"], entry["hash"]
+
+
+def missteps(entries: Iterable[Entry]) -> Iterator[str]:
+    """`entries` are those of one round, which must end closed."""
+    state = "not started"
+    for entry in entries:
+        allowed, reached = STEPS.get(entry["action"], ([state], None))
+        if state not in allowed:
+            yield f"Entry {entry['number']:,} is {entry['action']}, while the round was {state}."
+        else:
+            state = reached or state
+    if state != "closed":
+        yield f"The trail leaves the round {state}, and not closed."
