@@ -13,6 +13,7 @@ from numpy.random import Generator
 from scipy import stats
 
 from benchmarks.coverage.harness import Study, Trial, covers
+from evaluation.metrics.agreement import against_the_rest
 from evaluation.metrics.alpha import krippendorff_alpha
 from evaluation.metrics.case_bootstrap import Floats
 from evaluation.metrics.concordance import kendall_w
@@ -71,6 +72,8 @@ def true_agreement(ratings: Floats) -> dict[str, float]:
         **{f"alpha, {level}": krippendorff.alpha(ratings.T, level_of_measurement=level) for level in levels},
         "kappa": (agreeing - alike) / (1 - alike),
         "AC1": (agreeing - gwet_chance) / (1 - gwet_chance),
+        "a rater's matches": (ratings[:, :1] == ratings[:, 1:]).mean(),
+        "a rater's difference": (ratings[:, :1] - ratings[:, 1:]).mean(),
     }
 
 
@@ -81,7 +84,8 @@ def simulate_agreement(rng: Generator, cases: int, **setting: Any) -> Iterator[T
         ratings, seed = panel.lose(rng, panel.rate(rng, panel.risks(rng, cases))), rng.bytes(8)
         alphas = krippendorff_alpha(ratings, seed=seed)
         found = [kendall_w(ratings, seed=seed), alphas.nominal, alphas.ordinal, alphas.interval]
-        found += kappa_and_ac1(ratings, seed=seed)
+        (rater,) = against_the_rest(ratings, ["first"], seed=seed)
+        found += [*kappa_and_ac1(ratings, seed=seed), rater.matches, rater.difference]
         yield {name: covers(one, truth) for (name, truth), one in zip(truths.items(), found, strict=True)}
 
 

@@ -1,5 +1,7 @@
 """`analyze agreement`: a table of case, rater and rating."""
 
+from collections import Counter
+
 import numpy as np
 
 from blindpanel.errors import BadInput
@@ -39,7 +41,8 @@ def analyze(
 def _ratings(table: Table, column: str) -> tuple[Floats, bool]:
     """The ratings, and whether they are numbers. A mixture is refused: one slip must not turn numbers into labels."""
     cells = [long_form.folded(cell) for cell in table.column(column)]
-    labels = sorted(set(cells) - {""})
+    # Labels are coded by how common they are, so that their wording does not steer the resampling.
+    labels = [label for label, _ in Counter(sorted(filter(None, cells))).most_common()]
     numeric = {label for label in labels if kind_of(label) is Kind.NUMBER}
     if not numeric and labels:
         codes = {label: float(code) for code, label in enumerate(labels)}

@@ -1,5 +1,6 @@
 """Reads a panel's answers from a table with one row for each answer."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,8 @@ Codes = NDArray[np.intp]
 
 
 def folded(cell: str) -> str:
-    return " ".join(cell.casefold().replace("’", "'").split())
+    """A name or label without what people vary: letter case, spacing, Unicode form and a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("’", "'").split()).removesuffix(".")
 
 
 def check_table(table: Table, *columns: str | None) -> None:

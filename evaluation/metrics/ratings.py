@@ -8,6 +8,8 @@ from evaluation.metrics.case_bootstrap import Floats, by_chance, in_step
 
 NO_VARIATION = "no variation"
 SHORT_SCALE = 24
+# Of raters whom their ratings do not tell apart, at most this many are tried in first place.
+MOST_TRIED = 12
 
 
 def rated(ratings: ArrayLike) -> Floats:
@@ -99,20 +101,35 @@ def canonical(cases: Floats) -> Floats:
     """A complete matrix with its raters and cases in an order that depends on the ratings alone.
 
     By colour refinement: a case is known by what it got from which kind of rater, a rater by what they gave to which
-    kind of case. Raters who stay alike are taken to be interchangeable, and one of them is set apart.
+    kind of case. Where raters stay alike, as in a Latin square, each is tried first and the least matrix is kept.
     """
     codes = np.unique(cases, return_inverse=True)[1].reshape(cases.shape)
-    count, raters = codes.shape
-    kinds = np.zeros(raters, dtype=np.intp)
-    while kinds.max() < raters - 1:
-        case_kinds = _kinds(np.sort(codes * raters + kinds, axis=1))
-        refined = _kinds(np.column_stack([kinds, np.sort(codes.T * count + case_kinds, axis=1)]))
-        if refined.max() == kinds.max():
-            alike = np.bincount(kinds).argmax()
-            refined = kinds + (kinds >= alike)
-            refined[(kinds == alike).argmax()] = alike
+    kinds = _refined(codes, np.zeros(cases.shape[1], dtype=np.intp))
+    orders = [_rater_order(codes, kinds, first) for first in _alike(kinds)[:MOST_TRIED]]
+    return min((in_order(cases[:, order]) for order in orders), key=lambda matrix: matrix.tolist())
+
+
+def _rater_order(codes: NDArray[np.intp], kinds: NDArray[np.intp], rater: int) -> NDArray[np.intp]:
+    """Sets this rater apart from those alike, and then others, until all differ."""
+    while kinds.max() < len(kinds) - 1:
+        kinds = _refined(codes, _kinds(np.column_stack([kinds, np.arange(len(kinds)) == rater])))
+        rater = _alike(kinds)[0]
+    return kinds.argsort()
+
+
+def _alike(kinds: NDArray[np.intp]) -> list[int]:
+    """The raters of the commonest kind."""
+    return np.flatnonzero(kinds == np.bincount(kinds).argmax()).tolist()
+
+
+def _refined(codes: NDArray[np.intp], kinds: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Splits the kinds of rater until they split no further."""
+    while True:
+        case_kinds = _kinds(np.sort(codes * len(kinds) + kinds, axis=1))
+        refined = _kinds(np.column_stack([kinds, np.sort(codes.T * len(codes) + case_kinds, axis=1)]))
+        if refined.max() in (kinds.max(), len(kinds) - 1):
+            return refined
         kinds = refined
-    return in_order(cases[:, kinds.argsort()])
 
 
 def _kinds(rows: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -111,7 +111,7 @@ def _scatter_plots(result: Result, slug: str, axis: str) -> list[Chart]:
 
     def draw(axes: "Axes") -> None:
         sizes = [count * min(16, 240 / max(counts)) for count in counts]
-        label = "Ratings (larger: more)" if max(counts) > 1 else "Ratings"
+        label = "Ratings, by count" if max(counts) > 1 else "Ratings"
         axes.scatter(scores, ratings, sizes, color=COLOURS[0], alpha=0.45, linewidths=0, label=label)
         across, means = zip(*scatter["means"], strict=True)
         axes.plot(across, means, "D", color=COLOURS[1], markersize=4.5, markeredgecolor="white", label="Case mean")
@@ -119,7 +119,7 @@ def _scatter_plots(result: Result, slug: str, axis: str) -> list[Chart]:
             axes.plot(ends, line, color="black", linewidth=1.2, label=f"Line, R² {coefficient(result['r_squared'])}")
         axes.set(xlabel=axis, ylabel="Experts' rating")
         axes.locator_params(axis="x", integer=all(float(score).is_integer() for score in scores))
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=3)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=3, columnspacing=0.8, handletextpad=0.3)
 
     alt = (
         f"Scatter plot of {result['ratings']:,} ratings of {result['cases']:,} cases against the {axis.lower()}, "

@@ -149,6 +149,11 @@ def test_order_of_cases_and_raters_changes_nothing(ratings):
     assert against_the_rest(moved, names[columns]) == [before[column] for column in columns]
 
 
+def test_order_changes_nothing_when_all_raters_and_cases_look_alike():
+    square = np.array([[0, 1, 2, 3, 4], [1, 0, 3, 4, 2], [2, 3, 4, 0, 1], [3, 4, 1, 2, 0], [4, 2, 0, 1, 3]])
+    assert len({agreement(shuffled(square, seed)[0]) for seed in range(8)}) == 1
+
+
 @quick
 @given(matrices([0, 1, 2, 3, 7, 10, N]))
 def test_monotone_rescaling_leaves_rank_measures_alone(ratings):

@@ -36,8 +36,8 @@ def test_row_order_and_the_names_of_cases_change_nothing():
     )
 
 
-def test_labels_get_the_nominal_measures_whatever_their_letter_case():
-    found = agreement.analyze(table("case,rater,rating", "a,r1,Theft", "a,r2,theft", "b,r1,Fraud", "b,R2,FRAUD"))
+def test_labels_get_the_nominal_measures_however_they_are_typed():
+    found = agreement.analyze(table("case,rater,rating", "a,r1,Ｔheft", "a,r2,theft.", "b,r1,Fraud", "b,R2,FRAUD"))
     assert (found["fleiss_kappa"]["value"], found["raters"]) == (1, 2)
     assert found["kendall_w"]["reason"] == found["icc"]["single"]["reason"] == "labels have no order"
 
