@@ -49,10 +49,14 @@ def make_coded_copy(
     *,
     sheet: str | None = None,
     id_column: str | None = None,
-    drop_columns: Sequence[str] | None = None,
+    drop_columns: Sequence[str] = (),
+    keep_columns: Sequence[str] = (),
     people_columns: Sequence[str] | None = None,
 ) -> CodedCopy:
-    """An option of None is suggested. A column that only repeats whom its row is about goes in any case."""
+    """Columns that no option names are treated as suggested. One that repeats whom its row is about goes in any case.
+
+    Giving `people_columns`, even empty, also says that other numbers which resemble IDs are only numbers.
+    """
     actor.require(Can.HOLD_KEY)
     table = read_table(data, sheet=sheet, expected=ID_NAMES)
     # Rows must be about the present population, who come first among everyone.
@@ -60,7 +64,10 @@ def make_coded_copy(
     everyone = directory.everyone(key)
     table, subjects, people = table.take(link.rows, table.header), link.people.tolist(), People(everyone)
     columns = Columns(table, link.id_column, subjects, people)
-    treatments = _settle(table, link.id_column, columns, drop_columns, people_columns)
+    chosen = {name: columns.plain(name) for name in given_columns(table, keep_columns, option="keep_columns")}
+    chosen |= dict.fromkeys(given_columns(table, people_columns or (), option="people_columns"), Treatment.PEOPLE)
+    chosen |= dict.fromkeys(given_columns(table, drop_columns, option="drop_columns"), Treatment.DROP)
+    treatments = _settle(table, link.id_column, columns, chosen, ask=people_columns is None)
 
     kept = [name for name, treatment in treatments.items() if treatment != Treatment.DROP]
     coder = _Coder(table, subjects, people, redactor(key, everyone))
@@ -84,27 +91,19 @@ def make_coded_copy(
 
 
 def _settle(
-    table: Table, id_column: str, columns: Columns, to_drop: Sequence[str] | None, of_people: Sequence[str] | None
+    table: Table, id_column: str, columns: Columns, chosen: dict[str, Treatment], *, ask: bool
 ) -> dict[str, Treatment]:
-    chosen = dict.fromkeys(given_columns(table, of_people or [], option="people_columns"), Treatment.PEOPLE)
-    chosen |= dict.fromkeys(given_columns(table, to_drop or [], option="drop_columns"), Treatment.DROP)
-    treatments, doubtful = {}, []
-    for name in table.header:
-        if name == id_column:
-            continue
+    def treatment(name: str) -> Treatment | None:
         # A case's label would tell the model team who was drawn.
         if name == LABEL_COLUMN or columns.repeats_subject(name):
-            treatments[name] = Treatment.DROP
-            continue
-        suggested = chosen.get(name) or columns.suggest(name)
-        overruled = name not in chosen and (to_drop if suggested == Treatment.DROP else of_people) is not None
-        if suggested is None and not overruled:
-            doubtful.append(name)
-        treatments[name] = columns.plain(name) if overruled or suggested is None else suggested
-    if doubtful:
+            return Treatment.DROP
+        return chosen.get(name) or columns.suggest(name)
+
+    found = {name: treatment(name) for name in table.header if name != id_column}
+    if ask and (doubtful := [name for name in found if found[name] is None]):
         message = "The numbers in these columns are also IDs on the roster. Which of them hold people, if any?"
         raise table.ask(message, option="people_columns", among=doubtful)
-    return treatments
+    return {name: found[name] or Treatment.NUMBERS for name in found}
 
 
 class _Coder:

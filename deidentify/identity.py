@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from blindpanel import crypto
+from blindpanel.access import require_unshredded
 from blindpanel.digests import context
 from blindpanel.errors import WrongState
 from blindpanel.models import Study
@@ -60,6 +61,7 @@ def find_keyring(study: Study) -> Keyring | None:
 def keyring(study: Study) -> Keyring:
     if found := find_keyring(study):
         return found
+    require_unshredded(study)
     if study.identities_destroyed_at:
         raise WrongState("This study's identities have been destroyed.")
     raise WrongState("This study has no identity key yet. A custodian creates it by setting a passphrase.")

@@ -126,7 +126,6 @@ def require_no_key(study: Study) -> None:
 def require_holder(actor: Actor) -> None:
     """For a page to call before it asks for a passphrase."""
     custodian = actor.require(Can.HOLD_KEY)
-    require_unshredded(actor.study)
     keyring(actor.study)
     if not _wraps(custodian, Secret.PASSPHRASE).exists():
         raise WrongState("You do not hold the identity key yet. Ask a custodian who does for a join code.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from blindpanel.access import Actor, require_unshredded
+from blindpanel.access import Actor
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.roles import Can
 from deidentify.decoding import file_request
@@ -14,7 +14,6 @@ from panel.models import State
 
 def decodable_codes(actor: Actor) -> set[str]:
     actor.require(Can.REQUEST_DECODE)
-    require_unshredded(actor.study)
     keyring(actor.study)
     closed = [round for round in actor.study.rounds.filter(state=State.CLOSED) if round.protocol.draws_people]
     if not closed:

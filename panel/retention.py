@@ -14,7 +14,6 @@ from panel.models import Round
 def check_destroy(actor: Actor) -> None:
     """A scenario round has no people, so it can go on."""
     actor.require(Can.MANAGE)
-    require_unshredded(actor.study)
     keyring(actor.study)
     _refuse([round for round in actor.study.rounds.filter(state__in=UNDER_WAY) if round.protocol.draws_people])
 

@@ -1,6 +1,5 @@
 """Making a coded copy. Between the steps the file and its copy wait in parcels, whose tickets the page carries."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -23,13 +22,8 @@ from deidentify.views.forms import PassphraseForm, passphrase_field, require_ros
 TITLE = "Make a coded copy"
 WAIT = timedelta(minutes=30)
 LINES_SHOWN = 500
-# By option: its label, and whether it takes several columns.
-OPTIONS = {
-    "sheet": ("Sheet", False),
-    "id_column": ("Whom a row is about", False),
-    "people_columns": ("Columns that hold people", True),
-    "drop_columns": ("Columns to leave out", True),
-}
+SINGLE = ["sheet", "id_column"]
+SEVERAL = ["people_columns", "keep_columns", "drop_columns"]
 FATES = {
     Treatment.DROP: "Left out",
     Treatment.PEOPLE: "People become their codes",
@@ -43,27 +37,10 @@ class FileForm(forms.Form):
     passphrase = passphrase_field()
 
 
-@dataclass(frozen=True)
-class Offer:
-    """One option, as the user can settle it."""
-
-    option: str
-    choices: list[str]
-    chosen: list[str]
-
-    @property
-    def label(self) -> str:
-        return OPTIONS[self.option][0]
-
-    @property
-    def several(self) -> bool:
-        return OPTIONS[self.option][1]
-
-
 @study_view(Can.HOLD_KEY)
 def coded_copy(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_roster(actor)
-    if "copy" in request.POST:
+    if "copy_ticket" in request.POST:
         return _download(request, actor)
     if "ticket" in request.POST:
         return _again(request, actor)
@@ -80,60 +57,52 @@ def coded_copy(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def _make(request: HttpRequest, actor: Actor, data: bytes, passphrase: str, options: dict[str, Any]) -> HttpResponse:
-    context: dict[str, Any]
     try:
-        copy = make_coded_copy(actor, keys.unlock(actor, passphrase, to="coded_copy"), data, **options)
+        context = _summary(
+            actor, make_coded_copy(actor, keys.unlock(actor, passphrase, to="coded_copy"), data, **options)
+        )
     except Question as question:
-        offers, context = [Offer(question.option, question.choices, [])], {"question": question}
-    else:
-        offers, context = _offers(copy), _summary(actor, copy)
-    context["ticket"] = request.POST.get("ticket") or _hold(actor, "file", data)
-    return _step(request, PassphraseForm(), options, offers, **context)
+        context = {"question": question, "several": question.option in SEVERAL}
+        options = {name: value for name, value in options.items() if name != question.option}
+    ticket = request.POST.get("ticket") or _hold(actor, "file", data)
+    return _step(request, PassphraseForm(), options, ticket=ticket, **context)
 
 
 def _again(request: HttpRequest, actor: Actor) -> HttpResponse:
     posted, form = request.POST, PassphraseForm(request.POST)
     data = _fetch(actor, "file", posted["ticket"])
-    options = {
-        name: posted.getlist(name) if several else posted.get(name)
-        for name, (_, several) in OPTIONS.items()
-        if name in posted.getlist("settled")
-    }
+    options: dict[str, Any] = {name: posted[name] for name in SINGLE if name in posted}
+    options |= {name: posted.getlist(name) for name in SEVERAL if name in posted}
+    # The summary's menus: a column that was changed moves to that option.
+    for option, _, column in (choice.partition(":") for choice in posted.getlist("change")):
+        if option in SEVERAL:
+            options |= {
+                name: [other for other in options[name] if other != column] for name in SEVERAL if name in options
+            }
+            options.setdefault(option, []).append(column)
     if form.is_valid():
         try:
             return _make(request, actor, data, form.cleaned_data["passphrase"], options)
         except (BadInput, WrongState) as problem:
             form.add_error(None, str(problem))
-    return _step(request, form, options, [], ticket=posted["ticket"])
+    return _step(request, form, options, ticket=posted["ticket"])
 
 
 def _download(request: HttpRequest, actor: Actor) -> HttpResponse:
-    data = _fetch(actor, "copy", request.POST["copy"])
+    data = _fetch(actor, "copy", request.POST["copy_ticket"])
     _fetch(actor, "file", request.POST.get("ticket", ""))
-    parcels.discard(request.POST["copy"])
+    parcels.discard(request.POST["copy_ticket"])
     parcels.discard(request.POST["ticket"])
     return download(data, "coded-copy.csv", "text/csv")
 
 
-def _step(
-    request: HttpRequest, form: forms.Form, options: dict[str, Any], offers: list[Offer], **context: Any
-) -> HttpResponse:
-    """Options that were settled earlier, and are not offered again, travel in hidden fields."""
-    offered = [offer.option for offer in offers]
-    carried = {
-        name: value if isinstance(value, list) else [value]
-        for name, value in options.items()
-        if name not in offered and value is not None
-    }
-    context |= {"title": TITLE, "form": form, "offers": offers, "carried": carried.items()}
-    return render(request, "deidentify/coded_copy.html", context, status=400 if form.errors else 200)
-
-
-def _offers(copy: CodedCopy) -> list[Offer]:
-    return [
-        Offer(option, list(copy.treatments), [name for name, fate in copy.treatments.items() if fate == treatment])
-        for option, treatment in [("drop_columns", Treatment.DROP), ("people_columns", Treatment.PEOPLE)]
+def _step(request: HttpRequest, form: forms.Form, options: dict[str, Any], **context: Any) -> HttpResponse:
+    """Settled options travel in hidden fields. An empty value stands for a list that was settled as empty."""
+    carried = [
+        (name, each) for name, value in options.items() for each in ([value] if name in SINGLE else value or [""])
     ]
+    context |= {"title": TITLE, "form": form, "carried": carried}
+    return render(request, "deidentify/coded_copy.html", context, status=400 if form.errors else 200)
 
 
 def _summary(actor: Actor, copy: CodedCopy) -> dict[str, Any]:

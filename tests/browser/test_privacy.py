@@ -1,0 +1,77 @@
+from django.urls import reverse
+
+from blindpanel.models import Parcel
+from blindpanel.tables import write_csv
+from panel import comments
+from panel.models import State
+from tests.deidentify.test_comments import commented
+from tests.world import PASSPHRASE, full_name, personal_id
+
+UNLOCK = {"Passphrase": PASSPHRASE}
+
+
+def test_a_custodian_answers_a_question_and_downloads_a_coded_copy(tab, world):
+    rows = [[personal_id(n), personal_id(n + 1), "Sales", n] for n in range(9)] + [["svc-backup", "", "", 1]]
+    file = ("mail.csv", write_csv(["sender", "receiver", "team", "size"], rows))
+    cy = tab(world.custodian).go(reverse("coded-copy", args=[world.study.pk])).look("coded-copy")
+    cy.fill({"File": file, **UNLOCK}).press("Make the copy").look("coded-copy-question")
+    cy.fill({"sender": True, "Passphrase": "a wrong guess"}).press("Make the copy")
+    cy.fill(UNLOCK).press("Make the copy")
+    assert "nobody on the roster: line 11." in cy.text
+
+    cy.page.get_by_text("Treat the columns differently").click()
+    cy.look("coded-copy-ready").fill({"team": "Leave it out", **UNLOCK}).press("Make the copy again")
+    with cy.page.expect_download() as download:
+        cy.page.get_by_role("button", name="Download the copy").click()
+
+    lines = download.value.path().read_text().splitlines()
+    assert lines[0] == "code,receiver,size"
+    assert "{},{},0".format(*world.key.codes([personal_id(0), personal_id(1)])) in lines
+    assert not Parcel.objects.exists()
+
+
+def test_a_custodian_corrects_withholds_and_releases_comments(tab, world):
+    round, label = commented(world)
+    cy = tab(world.custodian).go(round.url("comments")).fill(UNLOCK).press("Open the comments").look("comments")
+    assert cy.page.get_by_label("Comment 1", exact=True).input_value().startswith("This is [subject]")
+    assert not {label, "R1", "Ray", "Rita", "Rex"} & set(cy.text.split())
+
+    cy.fill({"Comment 1": f"Ask {full_name(5)}.", "Withhold comment 2": True, **UNLOCK}).press("Release the comments")
+    assert "Comment 1 still names someone" in cy.text
+    cy.fill({"Comment 1": "Ask a colleague.", **UNLOCK}).press("Release the comments")
+
+    assert "Released 2 and withheld 1." in cy.text
+    assert "Ask a colleague." in comments.released_comments(world.admin, round).values()
+
+
+def test_a_decode_is_asked_for_approved_and_shown_once(tab, world):
+    world.round(State.CLOSED)
+    (code,), page = world.key.codes([personal_id(0)]), reverse("decodes", args=[world.study.pk])
+    ada = tab(world.admin).go(page).press("Ask to decode people").look("request-decode")
+    ada.fill({"Codes": code, "Reason": "Counsel <b>asks</b>."}).press("File the request")
+    assert "Counsel" not in ada.text
+
+    cy = tab(world.custodian).go(page).look("decodes").press("Request 1").fill(UNLOCK).press("Read the reason")
+    assert "Counsel <b>asks</b>." in cy.look("decide").text
+    ticket = cy.fill({"Approve": True, **UNLOCK}).press("Record the decision").page.locator("#secret").inner_text()
+
+    ada.go(page).press("Request 1").look("ticket").fill({"Ticket": ticket}).press("Show the people").look("decoded")
+    assert f"{code} {personal_id(0)} {full_name(0)}" in ada.text
+    ada.page.reload()
+    assert "already been shown" in ada.text
+    assert full_name(0) not in ada.text
+
+
+def test_the_admin_destroys_the_identities_and_then_shreds(tab, world, key_folder):
+    commented(world)
+    ada = tab(world.admin).go(reverse("study-settings", args=[world.study.pk])).press("Destroy the identities")
+    assert "3 comments still wait" in ada.look("destroy-identities").text
+    ada.fill({"I have exported": True, "The study's name": "Another"}).press("Destroy the identities")
+    assert "Nothing was deleted" in ada.text
+    ada.fill({"The study's name": "Invented study"}).press("Destroy the identities")
+    assert "The identities are destroyed" in ada.text
+
+    ada.press("Settings").press("Shred the study").look("shred")
+    ada.fill({"I have exported": True, "The study's name": "Invented study"}).press("Shred the study").look("shredded")
+    assert "This study was shredded" in ada.text
+    assert list(key_folder.iterdir()) == []
