@@ -32,10 +32,7 @@ def prepare() -> None:
     with sole_access():
         is_new = recorded_digest() is None
         settings.SECRET_KEY = _first_secret() if is_new else site_secret()
-        make_private(settings.KEY_FOLDER)
-        for file in key_files():
-            if file.stat().st_mode & 0o077:
-                file.chmod(0o600)
+        secure_key_folder()
         _migrate(back_up=not is_new)
         if is_new:
             Site.objects.create(secret_digest=secret_digest(settings.SECRET_KEY))
@@ -82,6 +79,15 @@ def recorded_digest() -> str | None:
     if Site._meta.db_table not in connection.introspection.table_names():
         return None
     return Site.objects.values_list("secret_digest", flat=True).first()
+
+
+def secure_key_folder() -> None:
+    if settings.KEY_FOLDER.is_relative_to(settings.HOME):
+        make_private(settings.HOME)
+    make_private(settings.KEY_FOLDER)
+    for file in key_files():
+        if file.stat().st_mode & 0o077:
+            file.chmod(0o600)
 
 
 def key_files() -> list[Path]:
@@ -133,7 +139,7 @@ def _first_secret() -> str:
         )
     # A first start that was cut short has left its secret.
     if not read_site_secret(settings.KEY_FOLDER):
-        make_private(settings.KEY_FOLDER)
+        secure_key_folder()
         write_private(settings.KEY_FOLDER / SITE_SECRET, secrets.token_urlsafe(48).encode())
     return read_site_secret(settings.KEY_FOLDER)
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from blindpanel import dump, home
 from blindpanel.digests import canonical, digest
 from blindpanel.errors import BadInput, WrongState
-from blindpanel.keyfolder import SITE_SECRET, make_private, private_file, write_private
+from blindpanel.keyfolder import SITE_SECRET, private_file, write_private
 from blindpanel.models import Study, User
 from deidentify.datakey import key_file
 from deidentify.keycheck import lacks_key
@@ -161,7 +161,7 @@ def _require_empty() -> None:
 
 
 def _store_keys(keys: Document) -> None:
-    make_private(settings.KEY_FOLDER)
+    home.secure_key_folder()
     write_private(settings.KEY_FOLDER / SITE_SECRET, keys["site_secret"].encode())
     for study, entry in keys["studies"].items():
         write_private(key_file(Study(pk=study)), json.dumps(entry).encode())

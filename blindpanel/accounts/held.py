@@ -25,7 +25,7 @@ LIFE = timedelta(days=1)
 # Hidden fields: whose page the form was on, and which held form is being sent again.
 AUTHOR, RESENT = "form_author", "held_form"
 _NOT_HELD = {AUTHOR, RESENT, "csrfmiddlewaretoken"}
-SECRET_FIELD = re.compile(r"passphrase|password|(^|[_-])(code|secret|again|repeat)$")
+SECRET_FIELD = re.compile(r"passphrase|password|(^|[_-])(code|secret|ticket|again)$")
 
 
 def held_forms(request: HttpRequest) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def held_forms(request: HttpRequest) -> dict[str, Any]:
 def tickets(request: HttpRequest, user_id: int | None = None) -> dict[str, str]:
     """By cookie name: this user's, or without one everybody's in this browser."""
     prefix = f"held-{user_id}-" if user_id else "held-"
-    return {name: ticket for name, ticket in request.COOKIES.items() if name.startswith(prefix)}
+    return {name: ticket for name, ticket in request.COOKIES.items() if ticket and name.startswith(prefix)}
 
 
 def hold(request: HttpRequest) -> HttpResponse | None:
@@ -79,12 +79,13 @@ def held_form(request: HttpRequest) -> HttpResponse:
 
 
 def release_if_delivered(request: HttpRequest, response: HttpResponse) -> None:
-    """Let go of a held form once its own page has dealt with it. After a fault of the server it stays."""
-    if request.method != "POST" or response.status_code >= 500 or not tickets(request):
+    """Let go of a held form once it is saved, shown again for mending, discarded or held anew. Otherwise it stays."""
+    waiting = tickets(request)
+    if not waiting or request.method != "POST" or response.status_code > BadInput.status:
         return
-    if request.user.is_authenticated and (name := request.POST.get(RESENT)) in tickets(request, request.user.pk):
-        if _open(request.COOKIES[name], request.user.pk):
-            parcels.discard(request.COOKIES[name])
+    if (name := request.POST.get(RESENT)) in waiting and (author := _author(request)):
+        if _open(waiting[name], author):
+            parcels.discard(waiting[name])
         response.delete_cookie(name)
 
 

@@ -38,6 +38,19 @@ keys.unlock(custodian, PASSPHRASE, to="test")
 # Rotating opens every sealed row.
 keys.rotate_data_key(custodian)
 """
+RECEIPT = """
+import json
+from panel.models import Round
+print(json.dumps(Round.objects.get().close_receipt))
+"""
+BUNDLE = """
+from blindpanel.access import actor_in
+from blindpanel.models import User
+from evaluation.bundle.building import build_bundle
+from panel.models import Round
+round = Round.objects.get()
+print(build_bundle(actor_in(User.objects.get(name="Aud"), round.study_id), round).hex())
+"""
 KEEP_BUSY = """
 import itertools
 from deidentify import keys
@@ -75,6 +88,14 @@ def test_a_restored_site_has_every_row_and_carries_on(backed_up, tmp_path, postg
     with empty_site(tmp_path / "restored", postgres) as site:
         site.run("restore", data, "--keys", key_file)
         assert site.script(DESCRIBE + CARRY_ON) == tables
+
+
+def test_a_round_of_a_restored_site_verifies_against_the_receipt_from_before(backed_up, site, tmp_path):
+    original, data, key_file, _ = backed_up
+    (tmp_path / "receipt.json").write_text(original.script(RECEIPT))
+    site.run("restore", data, "--keys", key_file)
+    (tmp_path / "bundle.zip").write_bytes(bytes.fromhex(site.script(BUNDLE)))
+    assert "The bundle verifies" in site.run("verify", tmp_path / "bundle.zip", "--receipt", tmp_path / "receipt.json")
 
 
 def test_the_data_holds_no_key_or_name_and_both_files_are_private(backed_up):

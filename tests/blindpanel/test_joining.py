@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from blindpanel import studies
+from blindpanel.accounts import actions
+from blindpanel.models import Invitation, User
+from tests.blindpanel.signing import CHOSEN, between, browser, fill, is_in, pair_app, submit, where
+from tests.world import PASSWORD, client_of, make_user
+
+
+def invite(team, email):
+    return reverse("invitation", args=[studies.invite(team.admin, email=email, role="rater", discipline="hr")])
+
+
+def is_member(team, email):
+    return team.study.members.filter(user__email=email).exists()
+
+
+def test_the_first_account_is_an_operator_and_its_link_works_once(db, second_factor):
+    client, link = browser(), reverse("first-account", args=[actions.first_account_token()])
+    late = browser()
+    late_page = late.get(link)
+    pair_app(client, fill(client, link, name="Opal", email="Opal@example.org", **CHOSEN))
+    assert is_in(client)
+    assert submit(late, late_page, name="Late", email="late@example.org", **CHOSEN).status_code == 404
+    assert list(User.objects.values_list("email", "is_operator", "may_start_studies")) == [
+        ("opal@example.org", True, True)
+    ]
+
+
+def test_a_stranger_cannot_make_the_first_account(db, client):
+    assert actions.first_account_token() not in client.get("/", follow=True).text
+    typed = {"name": "Stranger", "email": "stranger@example.org", **CHOSEN}
+    assert client.post(reverse("first-account", args=["0" * 64]), typed).status_code == 404
+    assert not User.objects.exists()
+
+
+@pytest.mark.parametrize("path", ["/admin/", "/accounts/signup/", "/accounts/password/reset/", "/accounts/email/"])
+def test_there_is_no_sign_up_admin_or_change_of_address(operator, path):
+    assert client_of(operator).get(path).status_code == 404
+
+
+def test_an_invitation_makes_a_plain_account_and_works_once(team):
+    client, link = browser(), invite(team, "New@example.org")
+    page = fill(client, link, name="Newt", **CHOSEN)
+    assert where(page) == team.study.get_absolute_url()
+    user = User.objects.get(email="new@example.org")
+    assert (user.name, user.is_operator, user.may_start_studies) == ("Newt", False, False)
+    assert is_member(team, user.email)
+    assert browser().get(link).status_code == 404
+
+
+@pytest.mark.parametrize("typed", [{"password": "short", "password_again": "short"}, CHOSEN | {"password_again": "x"}])
+def test_a_refused_password_leaves_the_invitation_open(team, typed):
+    link = invite(team, "new@example.org")
+    assert fill(browser(), link, name="Newt", **typed).status_code == 400
+    assert not User.objects.filter(name="Newt").exists()
+    assert browser().get(link).status_code == 200
+
+
+def test_an_invitation_never_opens_an_existing_account(team, client):
+    bea = make_user("Bea")
+    client.post(invite(team, bea.email), {"name": "Impostor", **CHOSEN})
+    bea.refresh_from_db()
+    assert bea.check_password(PASSWORD)
+    assert not is_in(client)
+    assert not is_member(team, bea.email)
+
+
+def test_an_existing_account_signs_in_and_accepts_without_the_token_being_stored(team):
+    client, bea = browser(), make_user("Bea")
+    link = invite(team, bea.email)
+    sign_in_url = between(client.get(link).text, 'class="button" href="', '"')
+    assert link not in sign_in_url
+    page = fill(client, sign_in_url, email=bea.email, password=PASSWORD)
+    assert where(page) == link
+    assert not is_member(team, bea.email)
+    submit(client, page)
+    assert is_member(team, bea.email)
+
+
+def test_someone_else_who_is_signed_in_must_sign_out_first(team):
+    client, link = client_of(team.admin), invite(team, "new@example.org")
+    page = client.post(link, {"name": "Newt", **CHOSEN})
+    assert not is_member(team, "new@example.org")
+    assert "You will sign in as" in submit(client, page).text
+
+
+def test_an_expired_invitation_says_so(team):
+    link = invite(team, "new@example.org")
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    page = browser().get(link)
+    assert page.status_code == 404
+    assert "expired" in page.text
