@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from evaluation.views import exports, report, results
 
@@ -12,4 +12,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(ROUND + "report.pdf", report.pdf, name="report-pdf"),
     path(STUDY + "exports/", exports.exports, name="exports"),
     path(ROUND + "export/", exports.export_file, name="export"),
+    path(STUDY, include("evaluation.auditor_urls")),
 ]

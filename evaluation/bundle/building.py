@@ -5,7 +5,7 @@ from blindpanel.access import Actor, acting
 from blindpanel.roles import Can
 from evaluation.bundle.archive import pack
 from evaluation.bundle.contents import Contents, Version, files_of
-from evaluation.results import compute_results
+from evaluation.findings import results_of
 from panel import documents, life
 from panel.closed import record_of, require_closed
 from panel.models import Round
@@ -16,7 +16,7 @@ def build_bundle(actor: Actor, round: Round) -> bytes:
     """Its audit trail ends with the entry for this very download, so that a trail cut short shows."""
     require_closed(actor, round, Can.SEE_REPORT)
     study, record = actor.study, record_of(actor, round)
-    results = compute_results(record)
+    results = results_of(actor, round)
     ratings = [
         Version(
             saved.entry,

@@ -5,13 +5,12 @@ from blindpanel.command import ProductCommand, write_file
 from blindpanel.errors import BadInput
 from deidentify.intake.options import add_options
 from evaluation.bundle import build_bundle
+from evaluation.findings import results_of
 from evaluation.presentation.rounds import sections
 from evaluation.presentation.terminal import show, show_lines
 from evaluation.rehearsal.inputs import read_people, read_written_scenarios, tool_names
 from evaluation.rehearsal.rehearsal import Script, rehearsed
 from evaluation.rehearsal.site import prepare_site
-from evaluation.results import compute_results
-from panel.closed import record_of
 from panel.models import Unscored
 from panel.protocol import Method, Protocol, Rule, ToolEntry
 
@@ -68,7 +67,7 @@ class Command(ProductCommand):
         subjects = read_people(options, notes) if script.protocol.draws_people else read_written_scenarios(options)
         prepare_site()
         with rehearsed(script, subjects) as (simulation, round):
-            results = compute_results(record_of(simulation.auditor, round))
+            results = results_of(simulation.auditor, round)
             if options["bundle"]:
                 write_file(options["bundle"], build_bundle(simulation.auditor, round))
         notes = [f"Note: {note}" for note in notes + simulation.notes]
