@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import date, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -23,6 +24,8 @@ def start_study(user: User, *, name: str, retention_date: date | None = None, si
     """The user becomes the study's admin."""
     if not user.may_start_studies:
         raise Forbidden(MAY_NOT_START)
+    # The demo asks for no second factor, so nothing in it counts as real.
+    simulated = simulated or settings.DEMO
     with transaction.atomic():
         study = Study.objects.create(name=name, retention_date=retention_date, simulated=simulated)
         audit.append(study, user, "study.created", simulated=simulated)
@@ -39,6 +42,13 @@ def change_study(actor: Actor, *, name: str, retention_date: date | None) -> Non
 def current_members(study: Study, role: str | None = None) -> QuerySet[Member]:
     members = study.members.filter(removed_at=None).select_related("user")
     return members.filter(role=role) if role else members
+
+
+def find_member(study: Study, member_id: int) -> Member:
+    member = current_members(study).filter(pk=member_id).first()
+    if member is None:
+        raise NotFound("There is no such member.")
+    return member
 
 
 def open_invitations(study: Study) -> QuerySet[Invitation]:
@@ -101,9 +111,7 @@ def become_custodian(actor: Actor) -> None:
 
 def end_membership(actor: Actor, member_id: int) -> Member:
     """The part of removing a member that concerns the role alone. The caller holds the study's lock."""
-    member = current_members(actor.study).filter(pk=member_id).first()
-    if member is None:
-        raise NotFound("There is no such member.")
+    member = find_member(actor.study, member_id)
     if member.role == Role.ADMIN and current_members(actor.study, Role.ADMIN).count() == 1:
         raise WrongState("A study needs an admin. Invite another one first.")
     member.removed_at = timezone.now()

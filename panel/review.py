@@ -15,6 +15,7 @@ from deidentify.people import Material, Row
 from deidentify.singling import identifying_fields, singled_out
 from panel import documents, life
 from panel.blinding import check_blinding
+from panel.display import Shown, arrange
 from panel.models import Round, State
 from panel.preparation import Preparation, find_preparation, keep_preparation, keep_rows, preparation_of, rows_of
 
@@ -81,6 +82,13 @@ def check_singling(actor: Actor, round: Round, key: IdentityKey, fields: Sequenc
         keep_preparation(round, _with_singling(prepared, renamed, _drawn(round, people), fields))
 
 
+def cases_to_review(actor: Actor, round: Round) -> tuple[Preparation, dict[str, Shown]]:
+    """The redacted cases by label. The blinding check's findings are left out: they would show a custodian the arms."""
+    require_review(actor, round)
+    prepared = replace(preparation_of(round), leaks={}, kept={})
+    return prepared, arrange(rows_of(round), prepared.date_field, prepared.withheld)
+
+
 def case_rows(actor: Actor, round: Round, label: str) -> list[Row]:
     require_review(actor, round)
     preparation_of(round)
@@ -118,7 +126,7 @@ def withhold_fields(actor: Actor, round: Round, fields: Sequence[str]) -> None:
 
 
 def approve_cases(actor: Actor, round: Round) -> None:
-    """Hand the cases to the admin, with the blinding check. Its findings would show a custodian the arms."""
+    """Hand the cases to the admin, with the findings of the blinding check."""
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
         require_review(actor, round)
         prepared, drawn = preparation_of(round), documents.draw_of(round)

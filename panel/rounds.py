@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.utils import timezone
@@ -40,6 +41,13 @@ def change_protocol(actor: Actor, round: Round, protocol: Protocol) -> None:
         life.record(actor, round, "round.protocol_changed")
 
 
+def visible_protocol(actor: Actor, round: Round) -> Protocol:
+    """An analyst limited to one tool is not told of its rivals."""
+    actor.require(Can.FOLLOW)
+    protocol = draft_protocol(round) if round.state == State.DRAFT else round.protocol
+    return replace(protocol, tools=tuple(tool for tool in protocol.tools if actor.sees_tool(tool.name)))
+
+
 def freeze(actor: Actor, round: Round, *, secret: bytes | None = None) -> None:
     """Fix the protocol, the population and the scores. Only a rehearsal, which must replay, passes its own `secret`."""
     secret = secret or os.urandom(32)
@@ -63,13 +71,17 @@ def freeze(actor: Actor, round: Round, *, secret: bytes | None = None) -> None:
 def witness(actor: Actor, round: Round, *, phrase: str) -> None:
     """The auditor, having kept the receipt, adds a phrase that nobody else could have foreseen."""
     with life.changing(actor, round, Can.WITNESS, State.FROZEN):
-        if round.phrase:
-            raise WrongState("An auditor has already added a phrase to this draw.")
+        require_unwitnessed(round)
         if not phrase.strip():
             raise BadInput("Type a phrase.")
         round.phrase = phrase
         round.save()
         life.record(actor, round, "round.witnessed", phrase=phrase_digest(actor.study.pk, phrase))
+
+
+def require_unwitnessed(round: Round) -> None:
+    if round.phrase:
+        raise WrongState("An auditor has already added a phrase to this draw.")
 
 
 def awaits_witness(round: Round) -> bool:

@@ -58,12 +58,17 @@ def seat_panel(actor: Actor, round: Round, raters: Sequence[int] | None, adjudic
         _seat(actor, round, _rater(round, adjudicator), adjudicator=True)
 
 
+def find_seat(round: Round, number: int) -> Seat:
+    seat = round.seats.filter(number=number, released_at=None).first()
+    if seat is None:
+        raise NotFound("There is no such rater on this panel.")
+    return seat
+
+
 def replace_rater(actor: Actor, round: Round, *, seat_number: int, member_id: int | None) -> None:
     """The answers already given stand. The new rater, if there is one, takes over the unanswered cases."""
     with life.changing(actor, round, Can.MANAGE, State.OPEN):
-        seat = round.seats.filter(number=seat_number, released_at=None).first()
-        if seat is None:
-            raise NotFound("There is no such rater on this panel.")
+        seat = find_seat(round, seat_number)
         release(actor, seat, successor=None if member_id is None else _rater(round, member_id))
 
 

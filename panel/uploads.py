@@ -11,7 +11,7 @@ import numpy as np
 
 from blindpanel.access import Actor, require_unshredded
 from blindpanel.roles import Can
-from blindpanel.tables import Table, read_table
+from blindpanel.tables import DATE_ORDERS, Table, read_table
 from deidentify import directory, intake, keys, material, outcomes
 from deidentify.directory import Directory
 from deidentify.identity import keyring
@@ -159,7 +159,9 @@ class MaterialUpload(Upload[intake.MaterialReading]):
         "id_column": Option("Personal ID", "column"),
         "fields": Option("Fields for raters", "columns"),
         "date_column": Option("Date of each row", "column or none"),
-        "date_order": Option("01/02/2024 is", "choice", {"dmy": "1 February", "mdy": "2 January"}),
+        "date_order": Option(
+            "Dates are written", "choice", {order: order.replace("-", " ").capitalize() for order in DATE_ORDERS}
+        ),
         "earlier": Option(
             "Material loaded before",
             "choice",

@@ -1,3 +1,52 @@
-from django.urls import URLPattern
+"""Addresses within a study."""
 
-urlpatterns: list[URLPattern] = []
+from django.urls import include, path
+
+from panel.views import members, rating, review, rounds, running, study, uploads
+
+in_a_round = [
+    path("rate/<slug:label>/", rating.rate, name="rate"),
+    path("rate/<slug:label>/skip/", rating.skip, name="skip"),
+    path("rate/", rating.own_queue, name="queue"),
+    path("resume/", rating.resume, name="resume"),
+    path("", rounds.round_page, name="round"),
+    path("protocol/", rounds.change_protocol, name="protocol"),
+    path("scenarios/", uploads.scenarios, name="load-scenarios"),
+    path("freeze/", rounds.freeze, name="freeze"),
+    path("draw/", rounds.draw, name="draw"),
+    path("worklist/", review.worklist, name="worklist"),
+    path("prepare/", review.prepare, name="prepare"),
+    path("review/", review.review_cases, name="review"),
+    path("review/withhold/", review.withhold, name="withhold"),
+    path("review/singling/", review.singling, name="singling"),
+    path("review/approve/", review.approve, name="approve"),
+    path("review/cases/<slug:label>/", review.edit_case, name="edit-case"),
+    path("blinding/<int:finding>/", review.keep_field, name="keep-field"),
+    path("preview/<int:position>/", review.preview, name="preview"),
+    path("open/", rounds.open_round, name="open"),
+    path("deadline/", running.deadline, name="deadline"),
+    path("remind/", running.remind, name="remind"),
+    path("ties/", running.refer_ties, name="refer-ties"),
+    path("seats/<int:seat_number>/replace/", running.replace_rater, name="replace-rater"),
+    path("close/", rounds.close, name="close"),
+    path("abandon/", rounds.abandon, name="abandon"),
+]
+
+urlpatterns = [
+    path("rounds/<int:number>/", include(in_a_round)),
+    path("rounds/new/", rounds.start_round, name="start-round"),
+    path("", study.overview, name="study"),
+    path("settings/", study.study_settings, name="study-settings"),
+    path("data/", study.data, name="data"),
+    path("data/roster/", uploads.roster, name="load-roster"),
+    path("data/material/", uploads.material, name="load-material"),
+    path("data/outcomes/", uploads.outcomes, name="load-outcomes"),
+    path("data/tools/new/", study.add_tool, name="add-tool"),
+    path("data/tools/<int:tool_id>/", study.describe_tool, name="tool"),
+    path("data/tools/<int:tool_id>/scores/", uploads.scores, name="load-scores"),
+    path("members/", members.members, name="members"),
+    path("members/invite/", members.invite, name="invite"),
+    path("members/invitations/<int:invitation_id>/withdraw/", members.withdraw, name="withdraw-invitation"),
+    path("members/custodian/", members.become_custodian, name="become-custodian"),
+    path("members/<int:member_id>/remove/", members.remove, name="remove-member"),
+]

@@ -1,0 +1,97 @@
+"""Who is in a study, and inviting and removing them."""
+
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from blindpanel import studies
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.forms import ConfirmForm
+from blindpanel.pages import done, form_page, study_view
+from blindpanel.roles import Can, Role
+from panel.forms import InviteForm
+from panel.members import remove_member
+
+AFTER_REMOVAL: dict[str, str] = {
+    Role.CUSTODIAN: "They lose the identity key, and the data key is rotated.",
+    Role.RATER: "Their answers stand, and they leave any open round. To hand their cases on, replace them there first.",
+}
+
+
+def _members_page(actor: Actor) -> str:
+    return reverse("members", args=[actor.study.pk])
+
+
+@require_safe
+@study_view(Can.SEE_MEMBERS)
+def members(request: HttpRequest, actor: Actor) -> HttpResponse:
+    context = {
+        "members": actor.study.members.select_related("user"),
+        "invitations": studies.open_invitations(actor.study),
+    }
+    return render(request, "panel/members.html", context)
+
+
+@study_view(Can.MANAGE)
+def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+
+    def submit(*, tool: str, **fields: Any) -> HttpResponse:
+        token = studies.invite(actor, tool=tool if fields["role"] == Role.ANALYST else "", **fields)
+        context = {
+            "title": "Send this link",
+            "lead": f"Give it to {fields['email']} yourself. It works once, within {studies.INVITATION_DAYS} days.",
+            "secret": request.build_absolute_uri(reverse("invitation", args=[token])),
+            "back": _members_page(actor),
+        }
+        return render(request, "blindpanel/secret.html", context)
+
+    form = partial(InviteForm, tools=list(actor.study.tools.values_list("name", flat=True)))
+    return form_page(request, form, submit, title="Invite a member", button="Make the link", back=_members_page(actor))
+
+
+@require_POST
+@study_view(Can.MANAGE)
+def withdraw(request: HttpRequest, actor: Actor, invitation_id: int) -> HttpResponse:
+    studies.withdraw_invitation(actor, invitation_id)
+    return done(request, "The link no longer works.", _members_page(actor))
+
+
+@study_view(Can.MANAGE)
+def become_custodian(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+
+    def submit() -> HttpResponse:
+        studies.become_custodian(actor)
+        return done(request, "You are now custodian as well.", actor.study)
+
+    lead = (
+        "This lets a small team run a pilot. One person can then learn both who is in each arm and what the panel "
+        "said, so every report states that the roles were combined."
+    )
+    title = "Become custodian as well"
+    return form_page(request, ConfirmForm, submit, title=title, lead=lead, button=title, back=_members_page(actor))
+
+
+@study_view(Can.MANAGE)
+def remove(request: HttpRequest, actor: Actor, member_id: int) -> HttpResponse:
+    member = studies.find_member(actor.study, member_id)
+
+    def submit() -> HttpResponse:
+        remove_member(actor, member_id)
+        return done(request, "The member is removed.", "home" if member.user == actor.user else _members_page(actor))
+
+    return form_page(
+        request,
+        ConfirmForm,
+        submit,
+        title=f"Remove {member.user.name} as {member.role}",
+        lead=f"{AFTER_REMOVAL.get(member.role, '')} The role stays on record, and still excludes others.",
+        button="Remove",
+        back=_members_page(actor),
+        danger=True,
+    )

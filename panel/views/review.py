@@ -1,0 +1,168 @@
+"""Between draw and opening: the custodian prepares and reviews the cases, and the admin checks them."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from blindpanel.access import Actor
+from blindpanel.errors import NotFound
+from blindpanel.forms import TextField
+from blindpanel.pages import done, download, form_page
+from blindpanel.roles import Can
+from deidentify import keys
+from deidentify.identity import keyring
+from deidentify.views.forms import PassphraseForm
+from panel import cases, review
+from panel.forms import FieldsForm, KeepFieldForm
+from panel.models import Round, State
+from panel.preparation import find_preparation, preparation_of
+from panel.queue import Card
+from panel.views import round_view
+from panel.views.rating import card_context
+from panel.views.rounds import step_page
+
+
+@round_view(Can.HOLD_KEY, State.DRAWN, State.OPEN)
+def worklist(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(passphrase: str) -> HttpResponse:
+        sheet = review.worklist(actor, round, keys.unlock(actor, passphrase, to="worklist"))
+        return download(sheet, f"round-{round.number}-worklist.csv", "text/csv; charset=utf-8")
+
+    review.require_review(actor, round, State.DRAWN, State.OPEN)
+    use = "Hand it to the cleared raters." if round.protocol.named_review else "Add columns of material, and load it."
+    lead = f"The drawn people by name, in label order, with no arm and no score. {use} Keep it as you keep the roster."
+    return step_page(request, round, PassphraseForm, submit, "Worklist of", button="Download", lead=lead)
+
+
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def prepare(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(passphrase: str) -> HttpResponse:
+        review.prepare_cases(actor, round, keys.unlock(actor, passphrase, to="prepare_cases"))
+        return done(request, "The cases are redacted. Please read them before you approve.", round.url("review"))
+
+    review.require_review(actor, round)
+    return step_page(
+        request,
+        round,
+        PassphraseForm,
+        submit,
+        "Prepare the cases of",
+        button="Redact the cases",
+        lead="This takes the drawn people's material and removes everyone on the roster from it.",
+        template="panel/prepare.html",
+        loaded=keyring(actor.study),
+        again=find_preparation(round) is not None,
+    )
+
+
+@require_safe
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def review_cases(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    prepared, shown = review.cases_to_review(actor, round)
+    return render(request, "panel/review.html", {"round": round, "prepared": prepared, "cases": shown.values()})
+
+
+@require_POST
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def approve(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    review.approve_cases(actor, round)
+    return done(request, "The cases are approved. The admin can now open the round.", round)
+
+
+def _review_form(request: HttpRequest, round: Round, form: Any, submit: Any, **page: Any) -> HttpResponse:
+    return form_page(request, form, submit, back=round.url("review"), **page)
+
+
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def withhold(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(fields: list[str]) -> HttpResponse:
+        review.withhold_fields(actor, round, fields)
+        return done(request, "Raters will not see the withheld fields.", round.url("review"))
+
+    review.require_review(actor, round)
+    prepared = preparation_of(round)
+    form = partial(FieldsForm, fields=prepared.fields, label="Withhold from raters")
+    initial = {"fields": prepared.withheld}
+    return _review_form(request, round, form, submit, title="Withhold fields", button="Save", initial=initial)
+
+
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def singling(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(fields: list[str], passphrase: str) -> HttpResponse:
+        review.check_singling(actor, round, keys.unlock(actor, passphrase, to="check_singling"), fields)
+        return done(request, "The combination is checked.", round.url("review"))
+
+    review.require_review(actor, round)
+    prepared = preparation_of(round)
+    return _review_form(
+        request,
+        round,
+        partial(
+            FieldsForm, fields=prepared.fields, label="Fields that a rater could know of a colleague", passphrase=True
+        ),
+        submit,
+        title="Whom do these fields single out?",
+        lead="A rater can recognise the only person with some role in some team, even without a name.",
+        button="Check",
+        initial={"fields": [field for field in prepared.singling_fields if field not in prepared.withheld]},
+    )
+
+
+@round_view(Can.HOLD_KEY, State.DRAWN)
+def edit_case(request: HttpRequest, actor: Actor, round: Round, label: str) -> HttpResponse:
+    rows = review.case_rows(actor, round, label)
+    cells = {
+        f"cell_{number}_{column}": (number, field, text)
+        for number, row in enumerate(rows)
+        for column, (field, text) in enumerate(row.items())
+        if text
+    }
+
+    def case_form(*args: Any, **kwargs: Any) -> forms.Form:
+        form = forms.Form(*args, **kwargs)
+        for name, (number, field, text) in cells.items():
+            shape = {"rows": min(1 + len(text) // 70, 12), "max_length": len(text) + 2000}
+            form.fields[name] = TextField(label=f"Row {number + 1}: {field}", initial=text, required=False, **shape)
+        form.fields.update(PassphraseForm().fields)
+        return form
+
+    def submit(passphrase: str, **typed: str) -> HttpResponse:
+        edited = [dict(row) for row in rows]
+        for name, (number, field, _) in cells.items():
+            edited[number][field] = typed[name]
+        review.edit_case(actor, round, keys.unlock(actor, passphrase, to="edit_case"), label, edited)
+        return done(request, f"Case {label} is saved.", f"{round.url('review')}#{label}")
+
+    lead = "Remove what identifies someone, and keep the meaning. The report counts these edits."
+    return _review_form(request, round, case_form, submit, title=f"Correct case {label}", lead=lead, button="Save")
+
+
+@round_view(Can.MANAGE, State.DRAWN)
+def keep_field(request: HttpRequest, actor: Actor, round: Round, finding: int) -> HttpResponse:
+    findings = cases.blinding_check(actor, round)
+    if not 1 <= finding <= len(findings):
+        raise NotFound("The blinding check has no such finding.")
+    leak, reason = findings[finding - 1]
+
+    def submit(reason: str) -> HttpResponse:
+        cases.keep_field(actor, round, field=leak.field, reason=reason)
+        return done(request, "Your decision is recorded.", round.url("open"))
+
+    title = f"Keep “{leak.field}” despite the check" if leak.field else "Go on despite missing material"
+    page = {"title": title, "lead": leak.wording, "initial": {"reason": reason}, "back": round.url("open")}
+    return form_page(request, KeepFieldForm, submit, button="Record", **page)
+
+
+@require_safe
+@round_view(Can.PREVIEW_CASES, State.DRAWN)
+def preview(request: HttpRequest, actor: Actor, round: Round, position: int) -> HttpResponse:
+    items = list(cases.preview(actor, round).items())
+    if not 1 <= position <= len(items):
+        raise NotFound("There is no such case.")
+    label, shown = items[position - 1]
+    context = card_context(round, Card(label, position, shown)) | {"preview": True, "total": len(items)}
+    return render(request, "panel/rate.html", context)

@@ -1,0 +1,164 @@
+"""A round's page, and the admin's steps from protocol to close."""
+
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.forms import ConfirmForm
+from blindpanel.pages import done, form_page, study_view
+from blindpanel.roles import Can, Role
+from blindpanel.studies import current_members
+from panel import cases, life, reminders, rounds, seats
+from panel.checklist import checklist
+from panel.forms import AbandonForm, DrawForm, OpenForm
+from panel.models import Round, State
+from panel.population import draft_protocol
+from panel.protocol import Protocol
+from panel.protocol_form import INSTRUCTIONS, ProtocolForm, initial_from
+from panel.protocol_words import describe
+from panel.steps import round_steps
+from panel.views import round_view
+
+# What the planner's link may fill in.
+PLANNED = ("method", "flagged", "controls", "organisation_size", "base_rate", "ratio", "win_rate")
+
+
+@require_safe
+@round_view(Can.FOLLOW)
+def round_page(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    protocol = rounds.visible_protocol(actor, round)
+    reached = life.STAGES[: life.STAGES.index(State(round.state)) + 1] if round.state in life.STAGES else []
+    context = {
+        "round": round,
+        "protocol": protocol,
+        "terms": describe(protocol),
+        "stages": [(stage, stage in reached) for stage in life.STAGES],
+        "under_way": round.state in life.UNDER_WAY,
+        "steps": round_steps(actor, round),
+        "progress": seats.progress(actor, round) if actor.can(Can.SEE_REPORT) else [],
+    }
+    return render(request, "panel/round.html", context)
+
+
+def _protocol_page(request: HttpRequest, actor: Actor, submit: Any, **page: Any) -> HttpResponse:
+    form = partial(ProtocolForm, tools=list(actor.study.tools.all()))
+    lead = "Everything that could be bent after seeing results. You can change it until you freeze the round."
+    return form_page(request, form, submit, lead=lead, button="Save the draft", template="panel/protocol.html", **page)
+
+
+@study_view(Can.MANAGE)
+def start_round(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+
+    def submit(protocol: Protocol) -> HttpResponse:
+        return done(request, "The draft is saved.", rounds.start_round(actor, protocol))
+
+    latest = actor.study.rounds.last()
+    like = latest.protocol if latest else Protocol(instructions=INSTRUCTIONS)
+    if not like.tools:
+        like = replace(like, tools=tuple(tool.entry for tool in actor.study.tools.all()[:1]))
+    initial = initial_from(like) | {name: request.GET[name] for name in PLANNED if name in request.GET}
+    back = actor.study.get_absolute_url()
+    return _protocol_page(request, actor, submit, title="Start a round", initial=initial, back=back)
+
+
+@round_view(Can.MANAGE, State.DRAFT)
+def change_protocol(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(protocol: Protocol) -> HttpResponse:
+        rounds.change_protocol(actor, round, protocol)
+        return done(request, "The draft is saved.", round)
+
+    title, back = f"Protocol of round {round.number}", round.get_absolute_url()
+    return _protocol_page(request, actor, submit, title=title, initial=initial_from(round.protocol), back=back)
+
+
+def step_page(request: HttpRequest, round: Round, form: Any, submit: Any, verb: str, **page: Any) -> HttpResponse:
+    """A form for one step of a round, such as "Freeze round 2"."""
+    title = f"{verb} round {round.number}"
+    return form_page(
+        request, form, submit, round=round, back=round.get_absolute_url(), **{"title": title, "button": title} | page
+    )
+
+
+@round_view(Can.MANAGE, State.DRAFT)
+def freeze(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit() -> HttpResponse:
+        rounds.freeze(actor, round)
+        return done(request, "The round is frozen, and its receipt is ready.", round)
+
+    lead = (
+        "Freezing fixes the protocol, the population and the scores, and commits to a secret seed. It cannot be undone."
+    )
+    ready = checklist(round) if request.method != "POST" else None
+    protocol = draft_protocol(round)
+    context = {"ready": ready, "protocol": protocol, "terms": describe(protocol)}
+    return step_page(request, round, ConfirmForm, submit, "Freeze", lead=lead, template="panel/freeze.html", **context)
+
+
+@round_view(Can.MANAGE, State.FROZEN)
+def draw(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(**reason: str) -> HttpResponse:
+        rounds.make_draw(actor, round, **reason)
+        return done(request, "The draw is made.", round)
+
+    lead = "The draw is made once, from the frozen seed. "
+    if round.phrase:
+        lead += "The auditor has added their phrase to it."
+    elif rounds.awaits_witness(round):
+        lead += "The auditor has not added their phrase yet. If you go on, the report calls the draw unwitnessed."
+    else:
+        lead += "This study has no auditor, so the report calls the draw unwitnessed."
+    return step_page(
+        request, round, DrawForm if rounds.awaits_witness(round) else ConfirmForm, submit, "Draw", lead=lead
+    )
+
+
+@round_view(Can.MANAGE, State.DRAWN)
+def open_round(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(deadline: date | None, **panel: Any) -> HttpResponse:
+        rounds.open_round(actor, round, **panel)
+        if deadline:
+            reminders.set_deadline(actor, round, deadline=deadline)
+        return done(request, "The round is open. Raters find their cases when they sign in.", round)
+
+    raters = list(current_members(actor.study, Role.RATER))
+    return step_page(
+        request,
+        round,
+        partial(OpenForm, raters=raters, adjudicate=round.protocol.adjudicate),
+        submit,
+        "Open",
+        lead="Opening fixes the case material, and gives each rater their queue.",
+        template="panel/open.html",
+        initial={"raters": [rater.pk for rater in raters], "deadline": round.deadline},
+        findings=cases.blinding_check(actor, round),
+    )
+
+
+@round_view(Can.MANAGE, State.OPEN)
+def close(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit() -> HttpResponse:
+        rounds.close_round(actor, round)
+        return done(request, "The round is closed.", round.url("results"))
+
+    lead = "Ratings lock for good, and the results appear. Cases without a verdict are counted in the report."
+    progress = seats.progress(actor, round)
+    return step_page(
+        request, round, ConfirmForm, submit, "Close", lead=lead, template="panel/close.html", progress=progress
+    )
+
+
+@round_view(Can.MANAGE, *life.UNDER_WAY)
+def abandon(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(reason: str) -> HttpResponse:
+        rounds.abandon_round(actor, round, reason=reason)
+        return done(request, "The round is abandoned.", round)
+
+    lead = "The round never gets a result. Every later report lists it, so nobody can redraw for a better answer."
+    return step_page(request, round, AbandonForm, submit, "Abandon", lead=lead, danger=True)

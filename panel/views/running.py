@@ -1,0 +1,57 @@
+"""The admin's pages for running an open round's panel."""
+
+from datetime import date
+from functools import partial
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from blindpanel.access import Actor
+from blindpanel.pages import done
+from blindpanel.roles import Can, Role
+from blindpanel.studies import current_members
+from panel import reminders, seats
+from panel.forms import DeadlineForm, ReplaceForm
+from panel.models import Round, State
+from panel.views import round_view
+from panel.views.rounds import step_page
+
+
+@round_view(Can.MANAGE, State.OPEN)
+def deadline(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    def submit(deadline: date | None) -> HttpResponse:
+        reminders.set_deadline(actor, round, deadline=deadline)
+        return done(request, "The deadline is saved.", round)
+
+    initial = {"deadline": round.deadline}
+    return step_page(request, round, DeadlineForm, submit, "Deadline of", button="Save", initial=initial)
+
+
+@require_POST
+@round_view(Can.MANAGE, State.OPEN)
+def remind(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    sent = reminders.remind(actor, round)
+    mail = f"{sent} e-mail{pluralize(sent)} went out." if settings.SENDS_MAIL else "This site sends no e-mail."
+    return done(request, f"Raters with cases left see a reminder when they sign in. {mail}", round)
+
+
+@require_POST
+@round_view(Can.MANAGE, State.OPEN)
+def refer_ties(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    sent = seats.refer_ties(actor, round)
+    return done(request, f"{sent} tied case{pluralize(sent)} went to the adjudicator.", round)
+
+
+@round_view(Can.MANAGE, State.OPEN)
+def replace_rater(request: HttpRequest, actor: Actor, round: Round, seat_number: int) -> HttpResponse:
+    def submit(member_id: int | None) -> HttpResponse:
+        seats.replace_rater(actor, round, seat_number=seat_number, member_id=member_id)
+        return done(request, "The panel is changed.", round)
+
+    seat = seats.find_seat(round, seat_number)
+    spare = current_members(actor.study, Role.RATER).exclude(user__in=round.seats.values("member__user"))
+    lead = "The answers that they gave stand. Whoever takes over gets their unanswered cases, and the report says so."
+    form = partial(ReplaceForm, raters=list(spare))
+    return step_page(request, round, form, submit, f"Replace {seat.member.user.name} in", button="Replace", lead=lead)

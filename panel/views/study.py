@@ -1,0 +1,97 @@
+"""A study's overview, its data and tools, and its settings."""
+
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from blindpanel import studies
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.errors import BadInput
+from blindpanel.forms import StudyForm
+from blindpanel.pages import done, form_page, study_view
+from blindpanel.roles import Can
+from deidentify.identity import find_keyring
+from panel import life, queue, tools
+from panel.forms import ToolForm
+from panel.models import State
+from panel.steps import next_steps
+
+TOOL_LEAD = "Each round's protocol takes this description as it stands at freeze."
+
+
+@require_safe
+@study_view(Can.ENTER)
+def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
+    rounds = life.visible_rounds(actor)[::-1]
+    if actor.can(Can.FOLLOW):
+        return render(request, "panel/study.html", {"rounds": rounds, "steps": next_steps(actor)})
+    is_open = [round for round in rounds if round.state == State.OPEN and not actor.study.shredded_at]
+    seats = [queue.own_seat(actor, round.number) for round in is_open]
+    context = {
+        "open": [
+            {"number": seat.round.number, "deadline": seat.round.deadline, "reminded_at": seat.round.reminded_at}
+            | {"standing": queue.standing(seat), "has_work": queue.has_work(seat)}
+            for seat in seats
+        ],
+        "ended": [round.number for round in rounds if round not in is_open],
+    }
+    return render(request, "panel/rater_home.html", context)
+
+
+@require_safe
+@study_view(Can.FOLLOW)
+def data(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+    return render(
+        request, "panel/data.html", {"loaded": find_keyring(actor.study), "tools": tools.visible_tools(actor)}
+    )
+
+
+@study_view(Can.MANAGE)
+def add_tool(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+    back = reverse("data", args=[actor.study.pk])
+
+    def submit(**fields: Any) -> HttpResponse:
+        if actor.study.tools.filter(name=fields["name"]).exists():
+            raise BadInput("This study already has a tool with that name.")
+        tools.describe_tool(actor, **fields)
+        return done(request, "The tool is added.", actor.study)
+
+    return form_page(request, ToolForm, submit, title="Add a tool", lead=TOOL_LEAD, button="Add the tool", back=back)
+
+
+@study_view(Can.MANAGE)
+def describe_tool(request: HttpRequest, actor: Actor, tool_id: int) -> HttpResponse:
+    require_unshredded(actor.study)
+    tool, back = tools.find_tool(actor, tool_id), reverse("data", args=[actor.study.pk])
+
+    def without_name(*args: Any, **kwargs: Any) -> ToolForm:
+        form = ToolForm(*args, **kwargs)
+        del form.fields["name"]
+        return form
+
+    def submit(**fields: Any) -> HttpResponse:
+        tools.describe_tool(actor, name=tool.name, **fields)
+        return done(request, "The description is saved.", back)
+
+    page = partial(form_page, request, without_name, submit, initial=vars(tool.entry), back=back)
+    return page(title=f"Describe {tool.name}", lead=TOOL_LEAD, button="Save")
+
+
+@study_view(Can.MANAGE)
+def study_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_unshredded(actor.study)
+
+    def submit(**fields: Any) -> HttpResponse:
+        studies.change_study(actor, **fields)
+        return done(request, "The settings are saved.", actor.study)
+
+    initial = {"name": actor.study.name, "retention_date": actor.study.retention_date}
+    return form_page(
+        request, StudyForm, submit, title="Settings", button="Save", template="panel/settings.html", initial=initial
+    )

@@ -1,0 +1,126 @@
+"""Loading a file: choose it, see what was understood, confirm. Between the steps it waits in a parcel."""
+
+import hashlib
+import json
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from blindpanel import parcels
+from blindpanel.access import Actor
+from blindpanel.errors import BadInput, Question, WrongState
+from blindpanel.pages import done, form_page, study_view
+from blindpanel.roles import Can
+from blindpanel.tables import Table
+from deidentify.directory import Directory
+from deidentify.views.forms import PassphraseForm
+from panel import tools
+from panel.models import Round, State
+from panel.upload_forms import FileForm, options_form, posted_options
+from panel.uploads import MaterialUpload, Option, OutcomesUpload, RosterUpload, ScenariosUpload, ScoresUpload, Upload
+from panel.views import round_view
+
+WAITS = timedelta(hours=1)
+ROWS_SHOWN = 5
+LINES_SHOWN = 200
+
+
+@study_view(Can.HOLD_KEY)
+def roster(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return _upload_page(request, RosterUpload(actor))
+
+
+@study_view(Can.FOLLOW)
+def scores(request: HttpRequest, actor: Actor, tool_id: int) -> HttpResponse:
+    return _upload_page(request, ScoresUpload(actor, tools.find_tool(actor, tool_id)))
+
+
+@study_view(Can.HOLD_KEY)
+def material(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return _upload_page(request, MaterialUpload(actor))
+
+
+@study_view(Can.HOLD_KEY)
+def outcomes(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return _upload_page(request, OutcomesUpload(actor))
+
+
+@round_view(Can.MANAGE, State.DRAFT)
+def scenarios(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    return _upload_page(request, ScenariosUpload(actor, round))
+
+
+def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
+    study, purpose = upload.actor.study, f"upload/{upload.actor.user.pk}{request.path}"
+
+    def first_look(file: UploadedFile, passphrase: str = "") -> HttpResponse:
+        data = file.read()
+        try:
+            table: Table | Question = upload.table(data)
+        except Question as question:
+            table = question
+        people = upload.people(passphrase)
+        # JSON holds no line break of its own, so the first one ends it.
+        parcel = json.dumps(people.as_json()).encode() + b"\n" + data
+        return _preview(
+            request, upload, parcels.hold(parcel, study=study, purpose=purpose, lasting=WAITS), table, people
+        )
+
+    if ticket := request.POST.get("ticket"):
+        directory, _, data = parcels.fetch(ticket, study=study, purpose=purpose).partition(b"\n")
+        try:
+            table: Table | Question = upload.table(data, request.POST.get("sheet") or None)
+        except Question as question:
+            table = question
+        return _preview(request, upload, ticket, table, Directory.from_json(json.loads(directory)))
+
+    page = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
+    return form_page(request, partial(FileForm, upload=upload), first_look, button="Preview", **page)
+
+
+def _preview(
+    request: HttpRequest, upload: Upload[Any], ticket: str, table: Table | Question, people: Directory
+) -> HttpResponse:
+    context: dict[str, Any] = {"title": upload.title, "ticket": ticket}
+    if isinstance(table, Question):
+        sheets = Option("Sheet", "choice", {name: name for name in table.choices})
+        return render(
+            request, "panel/upload.html", context | {"question": table, "form": options_form({"sheet": sheets}, [], {})}
+        )
+
+    chosen, asked = posted_options(upload.options, request.POST), None
+    try:
+        reading, understood = upload.read(table, people, chosen)
+        chosen = understood.options
+        context |= {"understood": understood, "seen": hashlib.sha256(repr(understood).encode()).hexdigest()}
+        # What is stored is what was previewed: after a changed option, the user first sees the new counts.
+        if "confirm" in request.POST and request.POST.get("seen") == context["seen"]:
+            upload.store(reading, people, chosen, request.POST.get("passphrase", ""))
+            parcels.discard(ticket)
+            return done(request, "The file is loaded.", upload.actor.study)
+        context["changed"] = "confirm" in request.POST
+    except Question as question:
+        context["question"], asked = question, question.option
+    except (BadInput, WrongState) as problem:
+        context["problem"] = problem
+
+    offered = {
+        name: option
+        for name, option in upload.options.items()
+        if name == asked
+        or chosen.get(name) is not None
+        or (option.takes.startswith("column") and option.takes != "columns")
+    }
+    context |= {
+        "table": table,
+        "rows": list(zip(*(column[:ROWS_SHOWN] for column in table.columns), strict=True)) if upload.shows_rows else [],
+        "form": options_form(offered, table.header, chosen),
+        "passphrase_form": PassphraseForm(use_required_attribute=False) if upload.key_step == "store" else None,
+        "lines_shown": LINES_SHOWN,
+    }
+    return render(request, "panel/upload.html", context, status=BadInput.status if "problem" in context else 200)
