@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 CODE_COLUMN = "code"
 _SIGNED = re.compile(r"[-+]\d*\.?\d+([eE][-+]?\d+)?")
 _POINT_AND_THREE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
-_TIMESTAMP = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T][\d:.+-]+(Z| ?[AP]M)?)?")
+# Dates are spared the redactor, which is slow. A national ID number must not pass for one.
+_TIMESTAMP = re.compile(
+    r"((19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)([ T]\d\d?:[\d:.+-]+(Z| ?[AP]M)?)?"
+)
 
 
 @dataclass(frozen=True, repr=False)

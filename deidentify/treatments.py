@@ -16,6 +16,7 @@ _MEASURES = word_set(
     "count counts total sum mean avg average max min score risk rank size bytes amount rate days hours"
 )
 _ID_WORDS = word_set("id ids number no nr")
+_PRIVATE = word_set("address street postcode zip dob birth birthday birthdate ssn nino passport iban")
 _ROW_NUMBERS = word_set("index row rownumber line id no nr n unnamed0")
 # Shorter whole numbers under a header such as "email" or "logon" are counts.
 _LONG_NUMBER = re.compile(r"\+?[\d ()]{5,}")
@@ -83,13 +84,15 @@ class Columns:
     def suggest(self, name: str) -> Treatment | None:
         """None for numbers that could as well be people's IDs."""
         kind, role = self._table.kind(name), self._roles.get(name)
+        private = not _PRIVATE.isdisjoint(name_words(name)) and kind != Kind.ADDRESS
+        if private and self._tells_people_apart(name):
+            return Treatment.DROP
         if kind == Kind.NUMBER:
             return self._suggest_for_numbers(name)
         if kind in (None, Kind.DATE, Kind.ANSWER):
             return Treatment.TEXT
         cells = self._table.sample_cells(name)
-        listed = self._people.listed(cells)
-        if _share([any(person != NOBODY for _, person in listed[cell]) for cell in cells]) >= 0.5:
+        if self._share_of_people(cells) >= 0.5:
             return Treatment.PEOPLE
         if role in (Role.NAME, Role.ALIAS) and self._tells_people_apart(name):
             return Treatment.DROP
@@ -105,15 +108,21 @@ class Columns:
         words, cells = name_words(name), self._table.sample_cells(name)
         if self._numbers_rows(name):
             return Treatment.DROP
-        if not _MEASURES.isdisjoint(words):
+        if not _MEASURES.isdisjoint(words) and words[-1] not in _ID_WORDS:
             return Treatment.NUMBERS
-        if _share([person != NOBODY for person in self._people.find([cell for cell in cells if cell != "0"])]) >= 0.5:
+        # A long number is seldom an ID by chance, so a few among outsiders' numbers are enough for doubt.
+        long = all(len(cell) >= 5 for cell in cells if cell != "0")
+        if self._share_of_people([cell for cell in cells if cell != "0"]) >= (0.05 if long else 0.5):
             says_who = about_others(name) and (len(words) == 1 or words[-1] in _ID_WORDS)
             return Treatment.PEOPLE if says_who else None
         if about_others(name) and words[-1] in _ID_WORDS:
             return Treatment.PEOPLE
         identifies = self._roles.get(name) == Role.ALIAS or name in columns_named(self._table, ID_NAMES)
         return Treatment.DROP if identifies and all(map(_LONG_NUMBER.fullmatch, cells)) else Treatment.NUMBERS
+
+    def _share_of_people(self, cells: list[str]) -> float:
+        listed = self._people.listed(cells)
+        return _share([any(person != NOBODY for _, person in listed[cell]) for cell in cells])
 
     def _numbers_rows(self, name: str) -> bool:
         """Row numbers would give back the file's first order, which is often by name."""

@@ -1,5 +1,6 @@
 """Making a coded copy. Between the steps the file and its copy wait in parcels, whose tickets the page carries."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -71,6 +72,9 @@ def _make(request: HttpRequest, actor: Actor, data: bytes, passphrase: str, opti
 def _again(request: HttpRequest, actor: Actor) -> HttpResponse:
     posted, form = request.POST, PassphraseForm(request.POST)
     data = _fetch(actor, "file", posted["ticket"])
+    if "old_ticket" in posted:
+        with suppress(BadInput):
+            _take(actor, "copy", posted["old_ticket"])
     options: dict[str, Any] = {name: posted[name] for name in SINGLE if name in posted}
     options |= {name: posted.getlist(name) for name in SEVERAL if name in posted}
     # The summary's menus: a column that was changed moves to that option.
@@ -89,10 +93,8 @@ def _again(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def _download(request: HttpRequest, actor: Actor) -> HttpResponse:
-    data = _fetch(actor, "copy", request.POST["copy_ticket"])
-    _fetch(actor, "file", request.POST.get("ticket", ""))
-    parcels.discard(request.POST["copy_ticket"])
-    parcels.discard(request.POST["ticket"])
+    data = _take(actor, "copy", request.POST["copy_ticket"])
+    _take(actor, "file", request.POST.get("ticket", ""))
     return download(data, "coded-copy.csv", "text/csv")
 
 
@@ -121,3 +123,9 @@ def _hold(actor: Actor, what: str, data: bytes) -> str:
 
 def _fetch(actor: Actor, what: str, ticket: str) -> bytes:
     return parcels.fetch(ticket, study=actor.study, purpose=f"coded-copy/{what}/{actor.user.pk}")
+
+
+def _take(actor: Actor, what: str, ticket: str) -> bytes:
+    data = _fetch(actor, what, ticket)
+    parcels.discard(ticket)
+    return data

@@ -57,7 +57,7 @@ def review_comments(request: HttpRequest, actor: Actor, number: int) -> HttpResp
         raise WrongState(f"The raters wrote no comments in round {number}.")
     keys.require_holder(actor)
     page: dict[str, Any] = {"title": f"Comments of round {number}", "back": round.get_absolute_url()}
-    editor = page | {
+    editor: dict[str, Any] = page | {
         "button": "Release the comments",
         "lead": "Known names are gone. Take out whatever still points to a person, or withhold the comment.",
     }

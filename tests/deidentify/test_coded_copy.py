@@ -45,6 +45,9 @@ def test_people_become_codes_names_go_and_numbers_stay(world):
         "nickname": lambda n: f"Nick{'abcdefghijklmnopqrst'[n]}y",
         "phone": lambda n: f"0207946{n:04}",
         "badge number": lambda n: 880000 + n,
+        "home address": lambda n: f"{n} Invented Street",
+        "dob": lambda n: f"1980-01-{n + 1:02}",
+        "reference": lambda n: f"123-45-{n:04}",
         "to": lambda n: f"{email(n + 1)}; outsider@example.net",
         "manager": lambda n: ", ".join(reversed(full_name(40).split())),
         "spouse": lambda n: "Invented Outsider",
@@ -58,6 +61,7 @@ def test_people_become_codes_names_go_and_numbers_stay(world):
     copy = coded(world, columns)
     assert row_about(world, copy, 3) == {
         "code": code(world, 3),
+        "reference": "[ID number]",
         "to": f"{code(world, 4)};[e-mail]",
         "manager": code(world, 40),
         "spouse": "[person]",
@@ -113,6 +117,20 @@ def test_numbers_that_could_be_ids_are_asked_about(world):
 
     own, peer, manager = world.key.codes(["1", "2", "30"])
     assert {"code": own, "peer": peer, "logons": "7", "manager_id": manager, "score": "9"} in rows_of(copy)
+
+
+def test_long_numeric_ids_are_noticed_in_lists_among_outsiders_and_under_any_header(world):
+    directory.load_roster(world.custodian, world.key, Roster([str(100200 + n) for n in range(30)]))
+    columns = {
+        "risk_owner_id": lambda n: 100229,
+        "sent_to": lambda n: "100228,100229",
+        "contact": lambda n: 900000 + n if n % 5 else 100229,
+    }
+    with pytest.raises(Question) as asked:
+        coded(world, columns, lambda n: 100200 + n, id_column="employee_id")
+    assert asked.value.choices == ["sent_to", "contact"]
+    copy = coded(world, columns, lambda n: 100200 + n, id_column="employee_id", people_columns=asked.value.choices)
+    assert b"100229" not in copy.data
 
 
 def test_two_columns_of_people_are_asked_about(world):
