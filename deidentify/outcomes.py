@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from blindpanel import audit
 from blindpanel.access import Actor, acting
+from blindpanel.digests import digest
 from blindpanel.errors import Question
 from blindpanel.models import Study
 from blindpanel.roles import Can
+from deidentify import store
 from deidentify.columns import get_column, put_column
 from deidentify.directory import CODE_TYPE
 from deidentify.models import Keyring
@@ -30,6 +32,11 @@ def load_outcomes(actor: Actor, codes: Sequence[str], values: NDArray[np.float64
         known = put_column(actor.study, "outcomes", codes, np.nan_to_num(values) if unlisted == "negative" else values)
         Keyring.objects.filter(study=actor.study).update(people_with_outcomes=known)
         audit.record(actor, "outcomes.loaded", people=known)
+
+
+def outcomes_digest(study: Study) -> str:
+    """Changes whenever the outcomes do."""
+    return digest(study.pk, "outcomes", store.get(study, "outcomes"))
 
 
 def outcomes_of(study: Study, codes: Sequence[str]) -> NDArray[np.float64]:

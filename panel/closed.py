@@ -4,6 +4,7 @@ from blindpanel.access import Actor, require_unshredded
 from blindpanel.errors import WrongState
 from blindpanel.roles import Can
 from panel import documents
+from panel.draw import Population
 from panel.models import Round, State
 from panel.ratings import by_item, current_ratings
 from panel.record import Rater, Record
@@ -16,6 +17,12 @@ def require_closed(actor: Actor, round: Round, right: Can = Can.SEE_RESULTS) -> 
         raise WrongState(f"{round} was abandoned, so it has no results.")
     if round.state != State.CLOSED:
         raise WrongState(f"Nobody sees a result before close, and {round} is not closed.")
+
+
+def population_of(actor: Actor, round: Round) -> Population:
+    """Everyone's frozen score by every tool: for computing totals, never for showing."""
+    require_closed(actor, round)
+    return documents.frozen_population(round)
 
 
 def record_of(actor: Actor, round: Round) -> Record:

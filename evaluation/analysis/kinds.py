@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
+from blindpanel.errors import BadInput
 from blindpanel.tables import read_table
 from evaluation.analysis.options import Option
 from evaluation.presentation.blocks import Result, Section
@@ -23,13 +24,20 @@ class Kind:
         """Its module in `analysis` and in `presentation`. They are loaded late, because SciPy is large."""
         return self.name.replace("-", "_")
 
-    def analyze(self, data: bytes | None, typed: Mapping[str, str | Sequence[str] | None]) -> Result:
+    def analyze(
+        self, data: bytes | None, typed: Mapping[str, str | Sequence[str] | None], *, most_cells: int | None = None
+    ) -> Result:
         """From a file's bytes (None for typed counts) and the options as they were typed."""
         options = {option.name: option.read(typed.get(option.name)) for option in self.options}
         tables = []
         if self.columns:
             named = [options[o.name] for o in self.options if o.type == "column" and not o.repeats and options[o.name]]
             tables.append(read_table(data or b"", sheet=options.pop(SHEET.name), expected=[*self.columns, *named]))
+            if most_cells and len(tables[0]) * len(tables[0].header) > most_cells:
+                raise BadInput(
+                    f"The file has more than the limit of {most_cells:,} cells. "
+                    f"Remove unneeded columns, or use the command “blindpanel analyze {self.name}”."
+                )
         return import_module(f"evaluation.analysis.{self.module}").analyze(*tables, **options)
 
     def sections(self, result: Result) -> list[Section]:

@@ -12,6 +12,7 @@ from scipy.stats import mannwhitneyu, rankdata
 from evaluation.metrics.auc import auc
 from evaluation.metrics.estimate import ALPHA, Estimate
 from evaluation.metrics.mahalanobis import distances
+from evaluation.metrics.multiplicity import holm
 from evaluation.metrics.proportions import Floats, modified_wilson
 
 Bound = Literal["vysochanskij-petunin", "chebyshev"]
@@ -121,9 +122,9 @@ def injection(
 def _verdict(test: Separation, family: list[float]) -> dict:
     if test.p is None or test.auc.low is None:
         return {}
-    holm = min(max((len(family) - place) * p for place, p in enumerate(sorted(family)) if p <= test.p), 1.0)
+    adjusted = holm(test.p, family)
     # On a measure that is nearly always 0 the normal p is far too small, so the area's interval must agree.
-    return {"p_holm": holm, "stands_out": holm <= ALPHA and test.auc.low > 0.5}
+    return {"p_holm": adjusted, "stands_out": adjusted <= ALPHA and test.auc.low > 0.5}
 
 
 def _separation(values: Floats, injected: Flags, if_undefined: str | None = None) -> Separation:

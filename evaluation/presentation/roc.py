@@ -14,20 +14,27 @@ if TYPE_CHECKING:
 
 def sections(result: Result) -> list[Section]:
     lead = sample(result) + (" Cases count by their weights." if result["weighted"] else "")
+    ranking = ranking_section(result, "Ranking of known outcomes", lead)
+    if "confusion" not in result:
+        return [ranking]
+    called = f"A case is called positive at a score of {result['threshold']:.12g} or more."
+    return [ranking, decision_section(result, "At the threshold", called)]
+
+
+def ranking_section(result: Result, title: str, lead: str, who: str = "tool") -> Section:
     figures = [
-        auc_figure("Area under the ROC curve (AUC)", result["auc"]),
+        auc_figure("Area under the ROC curve (AUC)", result["auc"], who),
         figure(
             "Average precision",
             result["average_precision"],
             "Going down the ranking, the share of positives so far, averaged over the positives. "
-            f"A tool that guesses gets about {coefficient(result['base_rate'])}.",
+            f"A {who} that guesses gets about {coefficient(result['base_rate'])}.",
             coefficient,
             "positives",
         ),
     ]
-    charts = [_roc_chart(result), _precision_chart(result)] if result["curve"] else []
-    ranking = Section("Ranking of known outcomes", lead, figures, charts=charts)
-    return [ranking, decision_section(result)] if "confusion" in result else [ranking]
+    charts = [_roc_chart(result, who), _precision_chart(result, who)] if result["curve"] else []
+    return Section(title, lead, figures, charts=charts)
 
 
 def left_out(result: Result) -> str:
@@ -40,24 +47,24 @@ def sample(result: Result) -> str:
     return f"Cases with a known outcome: {counts}.{left_out(result)}"
 
 
-def auc_figure(name: str, auc: Result) -> Figure:
+def auc_figure(name: str, auc: Result, who: str = "tool") -> Figure:
     verdict = ""
     if auc["low"] is not None:
         verdict = " It is not shown to be better than chance."
         if auc["low"] > 0.5:
             verdict = " It is better than chance."
         elif auc["high"] < 0.5:
-            verdict = " It is worse than chance: the tool ranks backwards."
+            verdict = f" It is worse than chance: the {who} ranks backwards."
     reading = f"How often a positive case outscores a negative one: 0.5 is chance and 1 is perfect.{verdict}"
     return figure(name, auc, reading, coefficient)
 
 
-def decision_section(result: Result) -> Section:
+def decision_section(result: Result, title: str, lead: str, who: str = "tool") -> Section:
     """From the fields of a `Decision`."""
     cells = {name: decimal(count) for name, count in result["confusion"].items()}
     matrix = Grid(
         "Confusion matrix",
-        ["The tool says", "Truly positive", "Truly negative"],
+        [f"The {who} says", "Truly positive", "Truly negative"],
         [
             ["Positive", f"{cells['tp']} (hits)", f"{cells['fp']} (false alarms)"],
             ["Negative", f"{cells['fn']} (misses)", f"{cells['tn']} (true negatives)"],
@@ -65,19 +72,19 @@ def decision_section(result: Result) -> Section:
     )
     note = " A rate is 0 or 1, so half a case was added to each cell (log-linear correction)." * result["corrected"]
     figures = [
-        figure("Hit rate", result["hit_rate"], "The share of positives that the tool catches.", percent, "positives"),
+        figure("Hit rate", result["hit_rate"], f"The share of positives that the {who} catches.", percent, "positives"),
         figure(
             "False-alarm rate",
             result["false_alarm_rate"],
-            "The share of negatives that the tool calls positive.",
+            f"The share of negatives that the {who} calls positive.",
             percent,
             "negatives",
         ),
-        figure("Precision", result["precision"], "The share of the tool's alarms that are right.", percent, "alarms"),
+        figure("Precision", result["precision"], f"The share of the {who}'s alarms that are right.", percent, "alarms"),
         figure(
             "Sensitivity (d′)",
             result["d_prime_interval"],
-            f"How far apart the tool puts positives and negatives, in standard deviations. Chance is 0.{note}",
+            f"How far apart the {who} puts positives and negatives, in standard deviations. Chance is 0.{note}",
         ),
         figure(
             "Criterion",
@@ -85,8 +92,7 @@ def decision_section(result: Result) -> Section:
             f"Above 0 the threshold leans towards missing positives; below 0, towards false alarms.{note}",
         ),
     ]
-    lead = f"A case is called positive at a score of {result['threshold']:.12g} or more."
-    return Section("At the threshold", lead, figures, [matrix])
+    return Section(title, lead, figures, [matrix])
 
 
 def describe_curve(curve: Result) -> str:
@@ -112,7 +118,7 @@ def share_axes(axes: "Axes", across: str, up: str) -> None:
     axes.yaxis.set_major_formatter("{x:.0%}")
 
 
-def _roc_chart(result: Result) -> Chart:
+def _roc_chart(result: Result, who: str) -> Chart:
     def draw(axes: "Axes") -> None:
         draw_roc({f"AUC {coefficient(result['auc']['value'])}": result["curve"]}, axes)
         if "confusion" in result:
@@ -121,18 +127,18 @@ def _roc_chart(result: Result) -> Chart:
             axes.legend(loc="lower right")
 
     alt = (
-        f"Hit rate against false-alarm rate as the threshold falls. The tool {describe_curve(result['curve'])}. "
+        f"Hit rate against false-alarm rate as the threshold falls. The {who} {describe_curve(result['curve'])}. "
         f"The area under the curve is {in_cell(result['auc'], coefficient)}; the diagonal, which is chance, has 0.5."
     )
     return Chart("roc", "ROC curve", alt, draw)
 
 
-def _precision_chart(result: Result) -> Chart:
+def _precision_chart(result: Result, who: str) -> Chart:
     curve = result["curve"]
     points = list(zip(curve["hit_rate"], curve["precision"], strict=True))
     marks = dict.fromkeys(next(point for point in points if point[0] >= recall) for recall in (0.25, 0.5, 0.75))
     along = "; ".join(f"{percent(precision)} at a recall of {percent(recall)}" for recall, precision in marks)
-    alt = f"Precision as the threshold falls: {along}. A tool that guesses has {percent(result['base_rate'])}."
+    alt = f"Precision as the threshold falls: {along}. A {who} that guesses has {percent(result['base_rate'])}."
     return Chart("precision-recall", "Precision and recall", alt, partial(_draw_precision, result))
 
 

@@ -13,9 +13,10 @@ from blindpanel.errors import NotFound
 from blindpanel.pages import study_view
 from blindpanel.roles import Can
 from evaluation.findings import cases_of, comments_of, results_of
-from evaluation.presentation import charts, rounds
+from evaluation.presentation import rounds
 from evaluation.presentation.blocks import Chart, Grid
 from evaluation.presentation.case_table import case_grid
+from evaluation.presentation.svg import svg
 from evaluation.views.illustrated import illustrated
 from panel.life import find_round
 from panel.models import Round
@@ -53,5 +54,5 @@ def chart(request: HttpRequest, actor: Actor, number: int, slug: str) -> HttpRes
     for section in rounds.sections(results_of(actor, find_round(actor, number))):
         for found in section.charts:
             if found.slug == slug:
-                return HttpResponse(charts.render([found]), content_type="image/svg+xml")
+                return HttpResponse(svg(found), content_type="image/svg+xml")
     raise NotFound("There is no such chart.")

@@ -1,0 +1,69 @@
+import pytest
+from django.urls import reverse
+from scipy.stats import binom
+
+from evaluation.metrics.planning import power
+from panel.protocol import Protocol
+from tests.world import World, client_of
+
+LIST = {"population": 5000, "base_rate": 0.02, "ratio": 10}
+
+
+@pytest.fixture
+def world(db):
+    return World(loaded=False, raters=1)
+
+
+def plan(who, **wishes):
+    return client_of(who).get(reverse("plan"), wishes)
+
+
+def drafted(world, response):
+    ((_, address),) = response.context["drafts"]
+    return client_of(world.admin).get(address).context["form"].initial
+
+
+def test_a_plan_comes_with_both_charts(world):
+    page = plan(world.raters[0], **LIST).text
+    assert "Power against effort" in page
+    assert "Interval width against effort" in page
+
+
+def test_the_drafted_protocol_has_the_plans_power(world):
+    response = plan(world.admin, population=5000, base_rate=0.05, hours=20)
+    given, planned = drafted(world, response), response.context["plan"]
+    protocol = Protocol(
+        **{name: int(given[name]) for name in ("flagged", "controls")},
+        **{name: float(given[name]) for name in ("base_rate", "ratio")},
+    )
+    assert planned["hours"] <= 20
+    assert power(protocol) == pytest.approx(planned["power"])
+    assert not world.study.rounds.exists()
+
+
+def test_pairs_are_drafted_at_the_size_that_the_sign_test_needs(world):
+    def sign_power(n):
+        return binom.sf(binom.isf(0.025, n, 0.5), n, 0.8)
+
+    given = drafted(world, plan(world.admin, population=5000, win_rate=0.8))
+    needed = next(n for n in range(6, 100) if sign_power(n) >= 0.8)
+    assert (given["method"], given["win_rate"], int(given["flagged"])) == ("pairs", "0.8", needed)
+
+
+def test_only_an_admin_is_offered_a_draft(world):
+    assert world.study.name not in plan(world.custodian, **LIST).text
+
+
+@pytest.mark.parametrize(
+    ("wishes", "message"),
+    [
+        (LIST | {"base_rate": 2}, "write 2% as 0.02"),
+        (LIST | {"ratio": "nan"}, "Enter a number"),
+        (LIST | {"raters": 0}, "The raters must be above 0"),
+        ({"population": 5000}, "Give a base rate"),
+    ],
+)
+def test_impossible_wishes_are_explained(world, wishes, message):
+    response = plan(world.admin, **wishes)
+    assert response.status_code == 400
+    assert message in response.text
