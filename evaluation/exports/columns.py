@@ -13,6 +13,7 @@ COLUMNS = {
     "case": (TEXT, "The label that raters saw. It is new in each round."),
     "code": (TEXT, "The person's coded ID, the same in every round of the study."),
     "scenario": (TEXT, "The scenario's name."),
+    "flagged": (FLAG, "1 if the person is on a tool's list, and 0 for a control."),
     "repeat_of": (TEXT, "If this is a second showing, the first one's label. A repeat has no say in any verdict."),
     "tool": (TEXT, "The tool or model. Empty for a figure of the whole round."),
     "arm": (TEXT, "flagged (by this tool), control, or other_list (flagged only by other tools)."),

@@ -32,6 +32,8 @@ def _walk(part: Any, path: tuple[str, ...], within: tuple[str, ...]) -> Iterator
     place = {"figure": ".".join(path), "within": "; ".join(within)}
     if isinstance(part, dict) and part.keys() >= set(LIMITS):
         yield {**part, **place, **{limit: None if part[limit] is None else float(part[limit]) for limit in LIMITS}}
+        # Some estimates carry more, such as the tests of Kendall's W.
+        yield from _walk({key: item for key, item in part.items() if key not in (*LIMITS, "n")}, path, within)
     elif isinstance(part, dict):
         for key, item in part.items():
             yield from _walk(item, (*path, key), within)

@@ -17,7 +17,7 @@ from panel.protocol import Method
 Row = dict[str, object]
 
 RATING_COLUMNS = {
-    Method.LIST: "case code repeat_of seat discipline adjudicator status rating of_interest",
+    Method.LIST: "case code flagged repeat_of seat discipline adjudicator status rating of_interest",
     Method.PAIRS: "pair left_code right_code flagged_side seat discipline status choice chosen_code chosen_arm",
     Method.SCENARIOS: "case scenario seat discipline status rating",
 }
@@ -57,7 +57,8 @@ def _about(item: Item, shown: list[CaseRow]) -> Row:
         flagged = next(case for case in shown if case.ranks)
         return {"pair": item.label, **{f"{case.side}_code": case.code for case in shown}, "flagged_side": flagged.side}
     (case,) = shown
-    return {"case": item.label, "code": case.code, "scenario": case.code, "repeat_of": case.label * item.is_repeat}
+    about: Row = {"case": item.label, "code": case.code, "scenario": case.code, "flagged": bool(case.ranks)}
+    return about | {"repeat_of": case.label if item.is_repeat else None}
 
 
 def _given(answer: Answer, shown: list[CaseRow]) -> Row:

@@ -19,6 +19,11 @@ from panel.models import Round, State
 
 __all__ = ["Report", "report_of", "report_pdf"]
 
+SOURCE = (
+    "The measures follow Greitzer and Ferryman, “Methods and Metrics for Evaluating Analytic Insider Threat Tools”, "
+    "called “the paper” below. A 95% interval is the range of true values that the data leave plausible."
+)
+
 
 def report_of(actor: Actor, round: Round) -> Report:
     closed.require_closed(actor, round, Can.SEE_REPORT)
@@ -38,7 +43,7 @@ def report_of(actor: Actor, round: Round) -> Report:
             flow_part(round, result, cases_of(actor, round)),
             people.panel_part(actor, round),
             people.sight_part(round),
-            Part(Section("Results"), subsections=rounds.sections(result)),
+            Part(Section("Results", SOURCE), subsections=rounds.sections(result)),
             *trend_parts(history),
             departures_part(departures),
         ],

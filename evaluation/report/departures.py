@@ -152,6 +152,7 @@ def _of_the_panel(round: Round, result: Result) -> list[Departure]:
         for entry in entries
     )
     unjudged = _total(result, "no_verdict") - result.get("not_reached", 0)
+    item = "pair" if "pairs" in result["flow"] else "case"
     adjudicated, tied = _total(result, "adjudicated"), _total(result, "tied")
     return [
         Departure(
@@ -164,7 +165,7 @@ def _of_the_panel(round: Round, result: Result) -> list[Departure]:
         ),
         Departure(
             "Cases that nobody judged",
-            f"{unjudged:,} of the {_total(result, 'drawn'):,} drawn." if unjudged else "",
+            f"{unjudged:,} of the {counted(_total(result, 'drawn'), item)}." if unjudged else "",
             "They are left out of every rate, and may differ from the rest.",
         ),
     ]

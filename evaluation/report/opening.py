@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from evaluation.presentation import rounds
-from evaluation.presentation.blocks import Figure, Result, Section
+from evaluation.presentation.blocks import Figure, Grid, Result, Section
 from evaluation.report.departures import Departure
 from evaluation.report.description import counted, people
 from panel.models import Round
 from panel.protocol import Method, Protocol
 
-FINDING, SURE, MISSES = "What was found", "How sure it is", "What the tool misses"
+FINDING, SURE, MISSES, AGREED = "What was found", "How sure it is", "What the tool misses", "How far raters agreed"
 # The question that each of the summary's figures answers, where it is not the finding itself.
 QUESTIONS = {
     "Better than chance": SURE,
@@ -19,7 +19,10 @@ QUESTIONS = {
     "People of interest who are not flagged": MISSES,
     "Saving": "What it saves",
     "What the tool misses and saves": "What it leaves open",
+    "Kendall's W": AGREED,
+    "Krippendorff's alpha, ordinal": AGREED,
 }
+CLOSE_RIVALS = "Cannot be told from"
 
 OPINION = (
     "Who is an insider. The panel said who deserves a closer look. That is no finding against anyone, and a tool "
@@ -61,8 +64,16 @@ def answers(result: Result) -> list[Section]:
     grouped: dict[str, list[Figure]] = {}
     for figure in summary.figures:
         grouped.setdefault(QUESTIONS.get(figure.name, FINDING), []).append(figure)
-    tables = [Section("", grids=summary.grids)] if summary.grids else []
+    tables = [Section("", grids=[_brief(grid) for grid in summary.grids])] if summary.grids else []
     return [*(Section(question, figures=figures) for question, figures in grouped.items()), *tables]
+
+
+def _brief(grid: Grid) -> Grid:
+    """Naming each tool's close rivals could fill the page. The headline names those of the first."""
+    if grid.header[-1] != CLOSE_RIVALS:
+        return grid
+    reading = f"{grid.reading} A higher rank can be chance: the results say which tools can be told apart."
+    return Grid(grid.caption, grid.header[:-1], [row[:-1] for row in grid.rows], reading)
 
 
 def limits(protocol: Protocol) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.presentation.blocks import Chart
-from evaluation.presentation.charts import render
+from evaluation.presentation.svg import svg
 from evaluation.report.description import Report
 
 TEMPLATE = Path(__file__).with_name("report.typ")
@@ -20,5 +20,5 @@ def typeset(report: Report) -> bytes:
 
 def _plain(block: Any) -> dict[str, Any]:
     if isinstance(block, Chart):
-        return {"title": block.title, "alt": block.alt, "svg": render([block]).decode()}
+        return {"title": block.title, "alt": block.alt, "svg": svg(block)}
     return vars(block)

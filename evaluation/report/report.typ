@@ -43,59 +43,62 @@
 #let note(words) = if words != "" { block(above: 0.7em, text(0.87em, fill: muted, words)) }
 #let caption(words) = block(sticky: true, above: 1.4em, below: 0.6em, strong(words))
 #let ruled = (_, row) => (top: if row == 0 { 0.7pt + edge } else { hairline }, bottom: hairline)
-#let cell-inset = (column, _) => (left: if column == 0 { 0pt } else { 0.9em }, y: 0.45em, right: 0pt)
-// What is short stays on one page.
-#let together(body) = layout(room => block(
-  width: 100%,
-  breakable: measure(body, width: room.width).height > 95mm,
-  body,
-))
+#let cell-inset = (left: 0pt, right: 0.9em, y: 0.5em)
+// What is short stays on one page. `make` takes the width that there is.
+#let together(make) = block(above: 1.3em, below: 1.2em, layout(room => {
+  let body = make(room.width)
+  block(width: 100%, breakable: measure(body, width: room.width).height > 100mm, body)
+}))
 
-#let limits(figure) = {
-  let interval = if figure.interval != "" { "95% interval: " + figure.interval } else { "" }
-  (interval, figure.sample).filter(part => part != "").join(" · ")
-}
+#let interval(figure) = if figure.interval != "" [\ #text(0.87em)[95% interval: #figure.interval]]
+#let sample(figure) = if figure.sample != "" [\ #text(0.87em, fill: muted, figure.sample)]
 
-#let figures(shown) = if shown != () {
+#let figures(shown) = together(_ => {
   set text(0.93em)
   show table.cell: block.with(breakable: false)
   table(
-    columns: (1fr, 1.15fr, 2.2fr),
+    columns: (1.1fr, 1.15fr, 2.1fr),
     stroke: ruled,
     inset: cell-inset,
     ..shown
       .map(figure => (
-        strong(figure.name),
-        {
-          text(1.1em, fill: accent, strong(figure.value))
-          set text(0.9em)
-          if figure.interval != "" [\ 95% interval: #figure.interval]
-          if figure.sample != "" [\ #text(fill: muted, figure.sample)]
-        },
+        strong(figure.name) + sample(figure),
+        text(1.1em, fill: accent, strong(figure.value)) + interval(figure),
         figure.reading,
       ))
       .flatten(),
   )
+})
+
+// Each column first gets its longest word. What room is left goes to short cells, then long ones, then headers.
+#let column-widths(grid, room) = {
+  let widest(texts, most) = calc.min(most, calc.max(0pt, ..texts.map(words => measure(words).width))) + 1em.to-absolute()
+  let columns = array.zip(grid.header, ..grid.rows)
+  let widths = columns.map(column => widest(column.map(words => words.split(regex("[ \n]"))).flatten().map(strong), room / 6))
+  let wishes = (
+    columns.map(((_, ..cells)) => widest(cells, room / 5)),
+    columns.map(((_, ..cells)) => widest(cells, room)),
+    columns.map(((name, ..)) => widest((strong(name),), room)),
+  )
+  for wished in wishes {
+    let gaps = wished.zip(widths).map(((wish, width)) => calc.max(wish - width, 0pt))
+    let share = calc.clamp((room - widths.sum()) / calc.max(gaps.sum(), 1pt), 0, 1)
+    widths = widths.zip(gaps).map(((width, gap)) => width + share * gap)
+  }
+  widths.map(width => width + (room - widths.sum()) / widths.len())
 }
 
-// Each column gets a share of the width by its longest cell, and never less than its longest word needs.
-#let column-widths(grid) = (
-  array
-    .zip(grid.header, ..grid.rows)
-    .map(((name, ..cells)) => {
-      let longest(texts) = calc.max(1, ..texts.map(words => words.clusters().len()))
-      let word = calc.min(longest((name, ..cells).map(str.split).flatten()), 24)
-      (calc.max(word * 1.25, calc.min(longest(cells), 42), calc.min(name.len(), 24) / 1.6) + 2) * 1fr
-    })
-)
+// An interval in brackets is not split across lines.
+#let unbroken(words) = words.replace(regex("\\([^()]{1,18}\\)$"), found => found.text.replace(" ", "\u{a0}"))
 
-#let data-table(grid) = together({
+#let data-table(grid) = together(room => {
+  let grid = (..grid, rows: grid.rows.map(row => row.map(unbroken)))
   caption(grid.caption)
   {
     set text(if grid.header.len() > 5 { 0.85em } else { 0.92em })
     show table.cell: block.with(breakable: grid.rows.flatten().any(words => words.len() > 600))
-    table(
-      columns: column-widths(grid),
+    context table(
+      columns: column-widths(grid, room),
       stroke: ruled,
       inset: cell-inset,
       table.header(..grid.header.map(name => table.cell(align: bottom, text(fill: muted, strong(name))))),
@@ -105,7 +108,7 @@
   note(grid.reading)
 })
 
-#let facts(group) = together({
+#let facts(group) = together(_ => {
   caption(group.caption)
   {
     set text(0.92em)
@@ -120,14 +123,14 @@
   note(group.reading)
 })
 
-#let picture(chart) = block(breakable: false, above: 1.4em, {
+#let picture(chart) = block(width: 100%, breakable: false, above: 1.5em, {
   caption(chart.title)
   align(center, image(bytes(chart.svg), format: "svg", alt: chart.alt, width: 70%))
 })
 
 #let body(section) = {
-  if section.lead != "" { block(sticky: true, section.lead) }
-  figures(section.figures)
+  if section.lead != "" { block(sticky: section.figures + section.grids != (), section.lead) }
+  if section.figures != () { figures(section.figures) }
   section.grids.map(data-table).join()
   section.charts.map(picture).join()
 }
@@ -141,13 +144,12 @@
   place(bottom, dx: 50% - 2.5pt, polygon(fill: edge, (0pt, 0pt), (5pt, 0pt), (2.5pt, 5pt)))
   if step.excluded != () {
     place(horizon, dx: 50%, line(length: 12pt, stroke: wire))
-    place(horizon, dx: 50% + 12pt, block(
-      width: 50% - 14pt,
+    place(horizon, dx: 50% + 12pt, block(width: 50% - 14pt, block(
       inset: 5pt,
       radius: 2pt,
       stroke: (paint: edge, thickness: 0.5pt, dash: "dashed"),
-      text(8.5pt, step.excluded.map(reason => [#reason]).join(linebreak())),
-    ))
+      text(8.5pt, step.excluded.join("\n")),
+    )))
   }
 })
 
@@ -161,6 +163,7 @@
 ))
 
 #let flow(rows) = if rows != () {
+  v(1.6em)
   set block(spacing: 0pt)
   let across(cells) = grid(columns: (1fr,) * cells.len(), ..cells)
   for (index, row) in rows.enumerate() {
@@ -188,14 +191,14 @@
 
 #let answer(section) = if section.grids != () { section.grids.map(data-table).join() } else {
   block(width: 100%, spacing: 0pt, inset: (y: 0.75em), stroke: (top: hairline), grid(
-    columns: (1fr, 1.35fr, 2.5fr),
-    gutter: 1em,
+    columns: (1.05fr, 2.1fr, 2.7fr),
+    gutter: 1.1em,
     grid.cell(rowspan: section.figures.len(), label(section.title)),
     ..section
       .figures
       .map(figure => (
-        [#text(1.5em, fill: accent, strong(figure.value))\ #text(0.87em, limits(figure))],
-        text(0.95em)[#strong(figure.name + ".") #figure.reading],
+        [#text(0.95em, figure.name)\ #text(1.5em, fill: accent, strong(figure.value))#interval(figure)],
+        text(0.95em, figure.reading) + sample(figure),
       ))
       .flatten(),
   ))
@@ -219,7 +222,7 @@
 // The largest type in which it fits on one page.
 #layout(room => {
   let fits(size) = measure(page-one(size), width: room.width).height <= room.height
-  page-one((10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => size == 8.5pt or fits(size)))
+  page-one((11.5pt, 11pt, 10.5pt, 10pt, 9.5pt, 9pt, 8.5pt).find(size => size == 8.5pt or fits(size)))
 })
 
 #pagebreak()

@@ -41,7 +41,9 @@ def trend_parts(history: Sequence[tuple[Round, Result]]) -> list[Part]:
         "Rounds can differ in their people, period, length of list and panel, so a change need not come from the "
         "tool. They often share people too, so they are not independent, and are not pooled."
     )
-    grid = Grid("Every closed round", ["Round", "Closed", "Tool or model", "Measure", "Result (95% interval)"], rows)
+    grid = Grid(
+        "The study's closed rounds", ["Round", "Closed", "Tool or model", "Measure", "Result (95% interval)"], rows
+    )
     charts = []
     for measure, slug in SLUGS.items():
         shown = [point for point in points if point.measure == measure and point.estimate["value"] is not None]
@@ -57,7 +59,10 @@ def _points(round: Round, result: Result) -> Iterator[Point]:
             written = quoted(tool, "enrichment_ratio")
             yield Point(round, tool["tool"], RATIO, tool["enrichment_ratio"], written, lower_limits_lead(tool))
     elif result["method"] == "pairs":
-        yield Point(round, result["tool"], WIN_RATE, result["win_rate"], in_cell(result["win_rate"], percent))
+        rate = result["win_rate"]
+        one_sided = result["stop_early"] and rate["value"] is not None
+        written = f"{percent(rate['value'])} (at least {percent(rate['low'])})" if one_sided else in_cell(rate, percent)
+        yield Point(round, result["tool"], WIN_RATE, rate, written)
     else:
         for name, model in result["models"].items():
             yield Point(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from evaluation.presentation.blocks import Chart, Section
-from evaluation.presentation.charts import render
+from evaluation.presentation.svg import svg
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Illustrated:
 
 def data_uri(chart: Chart) -> str:
     """For a page whose result is not stored, so that no later request could draw its charts."""
-    return "data:image/svg+xml;base64," + b64encode(render([chart])).decode()
+    return "data:image/svg+xml;base64," + b64encode(svg(chart).encode()).decode()
 
 
 def illustrated(sections: Sequence[Section], address: Callable[[Chart], str] = data_uri) -> list[Illustrated]:

@@ -1,0 +1,42 @@
+from panel.models import State
+from tests.world import TOOL
+
+RIVAL = "Rivalscope"
+
+
+def assert_charts_are_drawn(tab):
+    widths = tab.page.locator("main img").evaluate_all("images => images.map(image => image.naturalWidth)")
+    assert widths
+    assert all(widths)
+
+
+def downloaded(tab, role, name):
+    with tab.page.expect_download() as download:
+        tab.page.get_by_role(role, name=name).click()
+    return download.value.path().read_bytes()
+
+
+def test_an_admin_goes_from_the_results_to_the_report_and_the_exports(world, tab):
+    world.add_tool(RIVAL, shift=2)
+    world.round(State.CLOSED)
+    round = world.round(State.CLOSED, tools=(TOOL, RIVAL))
+    admin = tab(world.admin).go(round.url("results"))
+    admin.page.get_by_text("Show 12 cases").click()
+    assert f"{TOOL} ranks first of 2 tools" in admin.look("results").text
+    assert f"Flagged: {TOOL} 3, {RIVAL} 1" in admin.text
+    assert_charts_are_drawn(admin)
+
+    assert "What a panel's opinion cannot show" in admin.press("Report").look("report").text
+    assert_charts_are_drawn(admin)
+    assert downloaded(admin, "link", "Download as PDF").startswith(b"%PDF-")
+
+    admin.press("Back to the results").press("Exports").look("exports")
+    assert downloaded(admin, "button", "ratings.csv of Round 2").startswith(b"round,simulated,case,code")
+
+
+def test_the_results_and_the_report_fit_a_phone(world, tab):
+    round = world.round(State.CLOSED, "pairs")
+    auditor = tab(world.auditor, viewport={"width": 375, "height": 700})
+    for name in ("results", "report"):
+        auditor.go(round.url(name)).look(f"{name}-phone")
+        assert auditor.page.evaluate("document.documentElement.scrollWidth") == 375
