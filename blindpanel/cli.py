@@ -83,9 +83,14 @@ def _environment(command: str) -> Iterator[None]:
 def _temporary_home(stack: ExitStack) -> str:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="blindpanel-"))
-    # Windows cannot remove a database that is open.
-    stack.callback(lambda: apps.ready and connections.close_all())
+    stack.callback(_close_database)
     return folder
+
+
+def _close_database() -> None:
+    """Windows cannot remove one that is open."""
+    if apps.ready:
+        connections.close_all()
 
 
 def _unset(*names: str) -> None:

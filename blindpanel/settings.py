@@ -187,5 +187,4 @@ LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = "UTC"
 USE_TZ = True
-DATE_FORMAT = "j F Y"
-DATETIME_FORMAT = "j F Y, H:i e"
+FORMAT_MODULE_PATH = "blindpanel.formats"

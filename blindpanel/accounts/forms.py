@@ -17,7 +17,7 @@ def _own_email(**attrs: Any) -> forms.EmailField:
 
 
 def _code(label: str, help_text: str = "", **attrs: Any) -> forms.CharField:
-    widget = forms.TextInput(attrs={"autocomplete": "one-time-code", "inputmode": "numeric", "class": "code", **attrs})
+    widget = forms.TextInput(attrs={"autocomplete": "one-time-code", "inputmode": "numeric", **attrs})
     return forms.CharField(label=label, help_text=help_text, max_length=40, widget=widget)
 
 

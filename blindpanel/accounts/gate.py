@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.contrib import auth, messages
+from django.contrib import auth
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.sessions.backends.base import UpdateError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -62,10 +62,7 @@ class Gate(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., HttpResponseBase]) -> Any:
         if request.method != "POST":
             return super().handle_no_permission(request, view_func)
-        if response := held.hold(request):
-            return response
-        messages.error(request, "You were signed out, so that was not saved. Sign in, then do it again.")
-        return redirect("account_login")
+        return held.hold(request) or held.not_kept(request)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         held.release_if_delivered(request, response)

@@ -9,11 +9,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.signing import BadSignature, Signer
 from django.forms.utils import pretty_name
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
-from django.utils.http import escape_leading_slashes
+from django.urls import resolve, reverse
+from django.utils.http import escape_leading_slashes, url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
 from blindpanel import parcels
@@ -25,6 +27,7 @@ LIFE = timedelta(days=1)
 # Hidden fields: whose page the form was on, and which held form is being sent again.
 AUTHOR, RESENT = "form_author", "held_form"
 _NOT_HELD = {AUTHOR, RESENT, "csrfmiddlewaretoken"}
+_IN_WORDS = {"true": "Yes", "on": "Yes", "false": "No"}
 SECRET_FIELD = re.compile(r"passphrase|password|(^|[_-])(code|secret|ticket|again)$")
 
 
@@ -49,7 +52,10 @@ def hold(request: HttpRequest) -> HttpResponse | None:
         return None
     posted = [(name, value) for name, values in request.POST.lists() if name not in _NOT_HELD for value in values]
     fields = [(name, value) for name, value in posted if not SECRET_FIELD.search(name)]
+    if not fields:
+        return not_kept(request)
     form = {
+        "page": _page_name(request),
         "action": escape_leading_slashes(request.get_full_path()),
         "fields": fields,
         "incomplete": len(fields) < len(posted) or bool(request.FILES),
@@ -62,6 +68,13 @@ def hold(request: HttpRequest) -> HttpResponse | None:
     secure = settings.SESSION_COOKIE_SECURE
     response.set_cookie(f"held-{author}-{ticket[:8]}", ticket, LIFE, secure=secure, httponly=True, samesite="Lax")
     return response
+
+
+def not_kept(request: HttpRequest) -> HttpResponse:
+    """A bare button, a file or a passphrase is not sent again from here: its own page says what it would do."""
+    messages.error(request, "Your sign-in had ended, so that was not saved. Please do it again.")
+    page = request.headers.get("Referer", "")
+    return HttpResponseRedirect(page if url_has_allowed_host_and_scheme(page, request.get_host()) else reverse("home"))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -99,12 +112,20 @@ def _author(request: HttpRequest) -> int | None:
     return author if User.objects.filter(pk=author, is_active=True).exists() else None
 
 
+def _page_name(request: HttpRequest) -> str:
+    """Such as "Rate XS-736"."""
+    match = resolve(request.path_info)
+    labels = [value for value in match.kwargs.values() if isinstance(value, str)]
+    return " ".join([pretty_name(str(match.url_name).replace("-", " ")), *labels])
+
+
 def _open(ticket: str, user_id: int) -> dict[str, Any] | None:
     try:
         form = json.loads(parcels.fetch(ticket, study=None, purpose=_purpose(user_id)))
     except BadInput:
         return None
-    return form | {"shown": [(pretty_name(name), value) for name, value in form["fields"] if value]}
+    shown = [(pretty_name(name), _IN_WORDS.get(value, value)) for name, value in form["fields"] if value]
+    return form | {"shown": shown}
 
 
 def _purpose(user_id: int) -> str:

@@ -39,7 +39,8 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     offer = studies.find_invitation(token)
     title = f"Join {offer.study.name}"
-    lead = f"You are invited as {offer.role}. {DUTIES[offer.role]}"
+    duty = DUTIES[offer.role]
+    lead = f"You are invited as {offer.role}: someone who {duty[0].lower()}{duty[1:]}"
 
     def accept() -> HttpResponse:
         studies.accept_invitation(signed_in(request), token)

@@ -28,8 +28,8 @@ from blindpanel.pages import form_page, signed_in
 log = logging.getLogger(__name__)
 
 
-def code_form(user: User) -> Callable[..., BaseForm]:
-    return partial(CodeForm, user=user)
+def code_form(user: User, form: Callable[..., BaseForm] = CodeForm) -> Callable[..., BaseForm]:
+    return partial(form, user=user)
 
 
 def codes_left(user: User) -> int | None:
@@ -76,7 +76,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
     picture = adapter.build_totp_svg(adapter.build_totp_url(user, secret))
     return form_page(
         request,
-        partial(ReplaceAuthenticatorForm, user=user) if replacing else AuthenticatorForm,
+        code_form(user, ReplaceAuthenticatorForm) if replacing else AuthenticatorForm,
         submit,
         title="Replace your authenticator" if replacing else "Set up your second factor",
         lead="Each time you sign in, you also give a code from an authenticator app. The app needs no network.",

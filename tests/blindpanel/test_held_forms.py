@@ -162,5 +162,14 @@ def test_a_form_from_elsewhere_is_refused_and_not_kept(tab, changes, headers):
     assert (page.status_code, saved(), Parcel.objects.count()) == (403, [], 0)
 
 
+def test_a_bare_button_is_not_kept_and_leads_back_to_its_page(ada, tab):
+    client, url = tab[0], reverse("account")
+    fields = LastForm(client.get(url).text).fields
+    Session.objects.all().delete()
+    page = client.post(reverse("end-sessions"), fields, headers={"Referer": url}, follow=True)
+    assert ("was not saved" in page.text, Parcel.objects.count()) == (True, 0)
+    assert where(submit(client, page, email=ada.email, password=PASSWORD)) == url
+
+
 def test_a_form_that_cannot_be_kept_is_said_not_to_be_saved(db, client):
     assert "was not saved" in client.post(reverse("start-study"), {"name": TYPED}, follow=True).text

@@ -128,6 +128,7 @@ def test_the_command_resets_with_the_same_trace(team, monkeypatch):
     call_command("reset", team.admin.user.email, "--password", "--second-factor", stdout=printed)
     entry = team.study.audit_trail.last()
     assert (entry.action, entry.actor, entry.data["user"]) == ("account.reset", None, team.admin.user.pk)
+    assert "Reset a member" in client_of(team.join("Aud", "auditor")).get(reverse("audit", args=[team.study.pk])).text
     fill(client, urlsplit(printed.getvalue().split()[-1]).path, **CHOSEN)
     assert is_in(client)
 
