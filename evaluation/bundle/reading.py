@@ -33,7 +33,7 @@ from panel.record import Rater
 
 T = TypeVar("T")
 # What data of the wrong shape makes Python raise.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, csv.Error)
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, MemoryError, csv.Error)
 
 
 @dataclass(frozen=True, repr=False)
