@@ -6,7 +6,8 @@ from blindpanel.access import Actor
 from blindpanel.roles import Can
 from evaluation.files import File, round_file
 from evaluation.findings import cases_of, results_of
-from evaluation.presentation import rounds
+from evaluation.known_outcomes import known_outcomes
+from evaluation.presentation import outcomes, rounds
 from evaluation.presentation.blocks import Section
 from evaluation.report import opening, people, protocol
 from evaluation.report.departures import departures_of, departures_part
@@ -44,10 +45,18 @@ def report_of(actor: Actor, round: Round) -> Report:
             people.panel_part(actor, round),
             people.sight_part(round),
             Part(Section("Results", SOURCE), subsections=rounds.sections(result)),
+            *_outcome_parts(actor, round),
             *trend_parts(history),
             departures_part(departures),
         ],
     )
+
+
+def _outcome_parts(actor: Actor, round: Round) -> list[Part]:
+    if not round.protocol.draws_people or not (result := known_outcomes(actor, round))["tools"]:
+        return []
+    lead = f"{outcomes.headline(result)} These are the outcomes as loaded today, and the bundle does not cover them."
+    return [Part(Section("Known outcomes", lead), subsections=outcomes.sections(result))]
 
 
 def report_pdf(actor: Actor, round: Round) -> File:

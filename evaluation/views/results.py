@@ -1,6 +1,7 @@
 """A closed round's results page, and its charts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from itertools import groupby
 
 from csp.decorators import csp_replace
 from django.core.paginator import Paginator
@@ -13,11 +14,12 @@ from blindpanel.errors import NotFound
 from blindpanel.pages import study_view
 from blindpanel.roles import Can
 from evaluation.findings import cases_of, comments_of, results_of
-from evaluation.presentation import rounds
+from evaluation.known_outcomes import known_outcomes
+from evaluation.presentation import outcomes, rounds
 from evaluation.presentation.blocks import Chart, Grid
 from evaluation.presentation.case_table import case_grid
 from evaluation.presentation.svg import svg
-from evaluation.views.illustrated import illustrated
+from evaluation.views.illustrated import Illustrated, illustrated
 from panel.life import find_round
 from panel.models import Round
 
@@ -34,11 +36,13 @@ def chart_address(round: Round) -> Callable[[Chart], str]:
 def results(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     round = find_round(actor, number)
     result = results_of(actor, round)
+    sections = illustrated(rounds.sections(result), chart_address(round))
     page = Paginator(cases_of(actor, round), CASES_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "round": round,
         "headline": rounds.headline(result),
-        "sections": illustrated(rounds.sections(result), chart_address(round)),
+        "sections": sections,
+        "contents": _contents(sections, result.get("tools", {})),
         "page": page,
         "cases": case_grid(list(page), round.protocol.method),
         "comments": Grid("Released comments", ["Case or pair", "Seat", "Comment"], comments_of(actor, round)),
@@ -46,12 +50,26 @@ def results(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     return render(request, "evaluation/results.html", context)
 
 
+def _contents(sections: list[Illustrated], tools: Collection[str]) -> list[Illustrated]:
+    """Of each run of sections about one tool, only the first."""
+
+    def subject(shown: Illustrated) -> str:
+        return next((tool for tool in tools if shown.section.title.startswith(f"{tool}: ")), shown.anchor)
+
+    return [next(run) for _, run in groupby(sections, subject)]
+
+
 # Matplotlib colours an SVG through style attributes. Scripts stay forbidden.
 @csp_replace({"style-src": ["'unsafe-inline'"]})
 @study_view(Can.SEE_RESULTS)
 @require_safe
 def chart(request: HttpRequest, actor: Actor, number: int, slug: str) -> HttpResponse:
-    for section in rounds.sections(results_of(actor, find_round(actor, number))):
+    round = find_round(actor, number)
+    if slug.startswith(outcomes.CHART_PREFIX):
+        sections = outcomes.sections(known_outcomes(actor, round))
+    else:
+        sections = rounds.sections(results_of(actor, round))
+    for section in sections:
         for found in section.charts:
             if found.slug == slug:
                 return HttpResponse(svg(found), content_type="image/svg+xml")

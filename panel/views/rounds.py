@@ -26,7 +26,7 @@ from panel.steps import round_steps
 from panel.views import round_view
 
 # What the planner's link may fill in.
-PLANNED = ("method", "flagged", "controls", "organisation_size", "base_rate", "ratio", "win_rate")
+PLANNED = ("method", "flagged", "controls", "base_rate", "ratio", "win_rate")
 
 
 @require_safe
