@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "deidentify",
     "panel",
     "evaluation",
+    "restapi",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -46,6 +47,8 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    # The files of the API's browser.
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -91,6 +94,15 @@ WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 FILE_UPLOAD_MAX_MEMORY_SIZE = 257 * 2**20
 
+# The API. Requests a minute, for each token.
+API_RATE = environment.number("BLINDPANEL_API_RATE", 3000)
+REST_FRAMEWORK = {
+    "DEFAULT_SCHEMA_CLASS": "restapi.schema.EndpointSchema",
+    "URL_FORMAT_OVERRIDE": None,
+    # Escaped, any text that an error repeats can be sent.
+    "UNICODE_JSON": False,
+}
+
 # Signing in
 LOGIN_URL = "account_login"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -109,8 +121,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
-# Per account, and per address; a whole panel may share one address.
-ACCOUNT_RATE_LIMITS = {"login_failed": "100/15m/ip,5/15m/key"}
+ACCOUNT_RATE_LIMITS = {"login_failed": "5/15m/key"}
 # Wrong tries are counted in the database, so that every process sees them. A full cache would forget some.
 CACHES = {
     "default": {

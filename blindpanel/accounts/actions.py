@@ -41,8 +41,13 @@ def first_account_token() -> str:
     return salted_hmac("blindpanel.first-account", "", algorithm="sha256").hexdigest()
 
 
+def has_accounts() -> bool:
+    """A real site always has an active operator. The disabled accounts of a rehearsal do not count."""
+    return User.objects.filter(is_active=True).exists()
+
+
 def check_first_account_token(token: str) -> None:
-    if User.objects.exists() or not constant_time_compare(token, first_account_token()):
+    if has_accounts() or not constant_time_compare(token, first_account_token()):
         raise NotFound("This link is wrong, or the site already has its first account.")
 
 

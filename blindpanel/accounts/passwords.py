@@ -1,31 +1,29 @@
 """How passwords are hashed, and which are refused."""
 
 import re
-from threading import Lock
+from concurrent.futures import ThreadPoolExecutor
 
 from django.contrib.auth.hashers import Argon2PasswordHasher
 from django.core.exceptions import ValidationError
 
 from blindpanel.models import User
 
-_one_at_a_time = Lock()
+# The C library keeps a hash's memory for the thread that used it, so one thread does them all.
+_hashing = ThreadPoolExecutor(1, "hashing")
 
 
 class Hasher(Argon2PasswordHasher):
     """Argon2id. A whole panel signing in at once takes the memory of one hash."""
 
-    time_cost = 2
-    # Above 32 MiB the C library hands the memory back, where it would otherwise keep it for each thread.
-    memory_cost = 33 * 1024
+    time_cost = 3
+    memory_cost = 19 * 1024
     parallelism = 1
 
     def encode(self, password: str, salt: str) -> str:
-        with _one_at_a_time:
-            return super().encode(password, salt)
+        return _hashing.submit(super().encode, password, salt).result()
 
     def verify(self, password: str, encoded: str) -> bool:
-        with _one_at_a_time:
-            return super().verify(password, encoded)
+        return _hashing.submit(super().verify, password, encoded).result()
 
 
 class ObviousPasswordValidator:

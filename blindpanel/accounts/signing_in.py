@@ -34,7 +34,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         user = _check_password(request, email, password, "The e-mail address or the password is wrong.")
         return perform_login(request, user, redirect_url=onward)
 
-    context = {"onward": onward, "sso": settings.SSO_NAME, "no_accounts": not User.objects.exists()}
+    context = {"onward": onward, "sso": settings.SSO_NAME, "no_accounts": not actions.has_accounts()}
     return form_page(
         request, SignInForm, submit, title="Sign in", button="Sign in", template="account/sign_in.html", **context
     )

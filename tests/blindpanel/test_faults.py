@@ -2,7 +2,7 @@ import errno
 import logging
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.urls import reverse
 
 from blindpanel import studies
@@ -37,6 +37,18 @@ def test_a_full_disk_or_locked_database_is_never_a_success(failing, error):
     page = failing(error)
     assert page.status_code == 503
     assert "Not saved" in page.text
+
+
+def test_a_database_that_takes_no_write_is_not_called_a_lock_out(db, client):
+    def full(execute, sql, *args):
+        if sql.startswith("INSERT"):
+            raise OperationalError
+        return execute(sql, *args)
+
+    client.raise_request_exception = False
+    with connection.execute_wrapper(full):
+        page = client.post(reverse("account_login"), {"email": "ada@example.org", "password": "any"})
+    assert page.status_code == 503
 
 
 def test_a_fault_is_shown_and_logged_without_its_text(failing, log):

@@ -4,6 +4,7 @@ import time
 import pytest
 from allauth.mfa.models import Authenticator
 from django.contrib.sessions.models import Session
+from django.test import Client
 from django.urls import reverse
 
 from blindpanel.accounts import actions, gate
@@ -63,13 +64,22 @@ def test_five_wrong_passwords_lock_that_account_for_fifteen_minutes(ada, monkeyp
     assert where(sign_in(browser(), ada)) == "/"
 
 
+def test_trying_many_accounts_from_one_address_is_stopped(ada, client, monkeypatch):
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    for n in range(100):
+        client.post(reverse("account_login"), {"email": f"guess{n}@example.org", "password": PASSWORD})
+    assert "Too many wrong tries" in sign_in(browser(), ada).text
+    assert where(sign_in(Client(REMOTE_ADDR="127.0.0.2"), ada)) == "/"
+
+
 def test_a_whole_panel_signs_in_from_one_address(db):
     assert all(where(sign_in(browser(), make_user(f"Rater{n}"))) == "/" for n in range(35))
 
 
 def test_passwords_are_hashed_with_argon2id():
     encoded = Hasher().encode(PASSWORD, Hasher().salt())
-    assert encoded.startswith("argon2$argon2id$v=19$m=33792,t=2,p=1$")
+    assert encoded.startswith("argon2$argon2id$v=19$m=19456,t=3,p=1$")
     assert Hasher().verify(PASSWORD, encoded)
     assert not Hasher().verify(NEW_PASSWORD, encoded)
 

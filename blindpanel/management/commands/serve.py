@@ -5,10 +5,9 @@ from django.conf import settings
 from django.urls import reverse
 
 from blindpanel import home, server
-from blindpanel.accounts.actions import first_account_token
+from blindpanel.accounts.actions import first_account_token, has_accounts
 from blindpanel.command import ProductCommand
 from blindpanel.errors import BadInput
-from blindpanel.models import User
 
 
 class Command(ProductCommand):
@@ -26,6 +25,6 @@ class Command(ProductCommand):
         server.serve(host, port, on_ready=self.point_to_first_account)
 
     def point_to_first_account(self) -> None:
-        if not User.objects.exists():
+        if not has_accounts():
             link = settings.SITE_URL + reverse("first-account", args=[first_account_token()])
             self.stdout.write(f"Make the first account at this one-time link:\n{link}")
