@@ -18,4 +18,5 @@ urlpatterns = [
     path(STUDY, include("panel.urls")),
     path(STUDY, include("panel.privacy_urls")),
     path("", include("evaluation.urls")),
+    path("", include("restapi.urls")),
 ]

@@ -24,6 +24,8 @@ def check_raters(actor: Actor, key: IdentityKey, personal_ids: Mapping[int, str]
     actor.require(Can.HOLD_KEY)
     people = directory.everyone(key)
     raters = list(current_members(actor.study, Role.RATER))
+    if set(personal_ids or ()) - {rater.pk for rater in raters}:
+        raise BadInput("A personal ID was given for someone who is not a rater of this study.")
     given = [(personal_ids or {}).get(rater.pk, "") for rater in raters]
     matches = Matcher(people.roster).match(
         [text or rater.user.email for rater, text in zip(raters, given, strict=True)]

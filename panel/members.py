@@ -1,11 +1,20 @@
-"""Removing a member, with all that follows from it."""
+"""Inviting and removing a member, where tools, keys and rounds come into it."""
 
 from blindpanel.access import Actor, acting
+from blindpanel.errors import BadInput
 from blindpanel.roles import Can, Role
-from blindpanel.studies import end_membership
+from blindpanel.studies import end_membership, invite
 from deidentify.keys import revoke_custodian
 from panel import seats
 from panel.models import State
+
+
+def invite_member(actor: Actor, *, tool: str = "", **post: str) -> str:
+    """A misspelt tool would leave the analyst waiting for one of that name."""
+    with acting(actor, Can.MANAGE):
+        if tool and not actor.study.tools.filter(name=tool).exists():
+            raise BadInput("This study has no tool with that name. Add the tool first.")
+        return invite(actor, tool=tool, **post)
 
 
 def remove_member(actor: Actor, member_id: int) -> None:

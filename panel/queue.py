@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from typing import Any
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
@@ -55,6 +56,28 @@ def own_seat(actor: Actor, round_number: int) -> Seat:
     seat.round.study = actor.study
     _require_open(seat.round)
     return seat
+
+
+def open_rounds(actor: Actor) -> list[int]:
+    """The numbers of those in which the rater has a seat."""
+    seats = Seat.objects.filter(member=actor.require(Can.RATE), round__state=State.OPEN, released_at=None)
+    return list(seats.order_by("round__number").values_list("round__number", flat=True))
+
+
+def briefing(round: Round) -> dict[str, Any]:
+    """The part of a round that raters are meant to know: not its tools, nor the sizes of its arms."""
+    protocol = round.protocol
+    return {
+        "number": round.number,
+        "deadline": round.deadline,
+        "reminded_at": round.reminded_at,
+        "method": protocol.method,
+        "instructions": protocol.instructions,
+        "named_review": protocol.named_review,
+        "scale_low": protocol.scale_low,
+        "scale_high": protocol.scale_high,
+        "takes_comments": takes_comments(round),
+    }
 
 
 def takes_comments(round: Round) -> bool:

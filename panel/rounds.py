@@ -48,6 +48,14 @@ def visible_protocol(actor: Actor, round: Round) -> Protocol:
     return replace(protocol, tools=tuple(tool for tool in protocol.tools if actor.sees_tool(tool.name)))
 
 
+def visible_facts(actor: Actor, round: Round) -> dict[str, Any]:
+    """An analyst limited to one tool gets none: the counts depend on its rivals, and a reason may name one."""
+    actor.require(Can.FOLLOW)
+    if actor.only_tool:
+        return {}
+    return {"counts": round.counts, "witnessed": bool(round.phrase), "abandon_reason": round.abandon_reason}
+
+
 def freeze(actor: Actor, round: Round, *, secret: bytes | None = None) -> None:
     """Fix the protocol, the population and the scores. Only a rehearsal, which must replay, passes its own `secret`."""
     secret = secret or os.urandom(32)

@@ -1,13 +1,14 @@
 """Actions on the tools under evaluation, and their scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from blindpanel import audit
 from blindpanel.access import Actor, acting
-from blindpanel.errors import NotFound, Question
+from blindpanel.errors import BadInput, NotFound, Question
 from blindpanel.roles import Can
 from deidentify.columns import put_column
 from panel.models import Tool, Unscored
@@ -23,6 +24,13 @@ def find_tool(actor: Actor, tool_id: int) -> Tool:
         if tool.pk == tool_id:
             return tool
     raise NotFound("There is no such tool.")
+
+
+def add_tool(actor: Actor, *, name: str, **description: Any) -> Tool:
+    with acting(actor, Can.MANAGE):
+        if actor.study.tools.filter(name=name).exists():
+            raise BadInput("This study already has a tool with that name.")
+        return describe_tool(actor, name=name, **description)
 
 
 def describe_tool(

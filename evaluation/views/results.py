@@ -10,15 +10,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from blindpanel.access import Actor
-from blindpanel.errors import NotFound
 from blindpanel.pages import study_view
 from blindpanel.roles import Can
+from evaluation.charts import chart_of
 from evaluation.findings import cases_of, comments_of, results_of
-from evaluation.known_outcomes import known_outcomes
-from evaluation.presentation import outcomes, rounds
+from evaluation.presentation import rounds
 from evaluation.presentation.blocks import Chart, Grid
 from evaluation.presentation.case_table import case_grid
-from evaluation.presentation.svg import svg
 from evaluation.views.illustrated import Illustrated, illustrated
 from panel.life import find_round
 from panel.models import Round
@@ -64,13 +62,4 @@ def _contents(sections: list[Illustrated], tools: Collection[str]) -> list[Illus
 @study_view(Can.SEE_RESULTS)
 @require_safe
 def chart(request: HttpRequest, actor: Actor, number: int, slug: str) -> HttpResponse:
-    round = find_round(actor, number)
-    if slug.startswith(outcomes.CHART_PREFIX):
-        sections = outcomes.sections(known_outcomes(actor, round))
-    else:
-        sections = rounds.sections(results_of(actor, round))
-    for section in sections:
-        for found in section.charts:
-            if found.slug == slug:
-                return HttpResponse(svg(found), content_type="image/svg+xml")
-    raise NotFound("There is no such chart.")
+    return HttpResponse(chart_of(actor, find_round(actor, number), slug), content_type="image/svg+xml")

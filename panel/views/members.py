@@ -14,7 +14,7 @@ from blindpanel.forms import ConfirmForm
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can, Role
 from panel.forms import InviteForm
-from panel.members import remove_member
+from panel.members import invite_member, remove_member
 
 AFTER_REMOVAL: dict[str, str] = {
     Role.CUSTODIAN: "They lose the identity key, and the data key is rotated.",
@@ -41,7 +41,7 @@ def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_unshredded(actor.study)
 
     def submit(*, tool: str, **fields: Any) -> HttpResponse:
-        token = studies.invite(actor, tool=tool if fields["role"] == Role.ANALYST else "", **fields)
+        token = invite_member(actor, tool=tool if fields["role"] == Role.ANALYST else "", **fields)
         context = {
             "title": "Send this link",
             "lead": f"Give it to {fields['email']} yourself. It works once, within {studies.INVITATION_DAYS} days.",

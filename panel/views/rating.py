@@ -22,19 +22,8 @@ KEYED_SCALE = [(rating, str(rating) if rating < 10 else "T") for rating in SCALE
 
 
 def _round_context(round: Round) -> dict[str, Any]:
-    """The part of the protocol that raters are meant to know: not its tools, nor the sizes of its arms."""
-    protocol = round.protocol
-    return {
-        "number": round.number,
-        "deadline": round.deadline,
-        "method": protocol.method,
-        "unit": {Method.PAIRS: "pair", Method.SCENARIOS: "scenario"}.get(protocol.method, "case"),
-        "instructions": protocol.instructions,
-        "named_review": protocol.named_review,
-        "scale_low": protocol.scale_low,
-        "scale_high": protocol.scale_high,
-        "takes_comments": queue.takes_comments(round),
-    }
+    briefing = queue.briefing(round)
+    return briefing | {"unit": {Method.PAIRS: "pair", Method.SCENARIOS: "scenario"}.get(briefing["method"], "case")}
 
 
 def card_context(round: Round, card: Card) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from django.views.decorators.http import require_safe
 
 from blindpanel import studies
 from blindpanel.access import Actor, require_unshredded
-from blindpanel.errors import BadInput
 from blindpanel.forms import StudyForm
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can
@@ -57,9 +56,7 @@ def add_tool(request: HttpRequest, actor: Actor) -> HttpResponse:
     back = reverse("data", args=[actor.study.pk])
 
     def submit(**fields: Any) -> HttpResponse:
-        if actor.study.tools.filter(name=fields["name"]).exists():
-            raise BadInput("This study already has a tool with that name.")
-        tools.describe_tool(actor, **fields)
+        tools.add_tool(actor, **fields)
         return done(request, "The tool is added.", actor.study)
 
     return form_page(request, ToolForm, submit, title="Add a tool", lead=TOOL_LEAD, button="Add the tool", back=back)

@@ -1,0 +1,22 @@
+"""One chart of a closed round, as far as the actor may see it."""
+
+from blindpanel.access import Actor
+from blindpanel.errors import NotFound
+from evaluation.findings import results_of
+from evaluation.known_outcomes import known_outcomes
+from evaluation.presentation import outcomes, rounds
+from evaluation.presentation.svg import svg
+from panel.models import Round
+
+
+def chart_of(actor: Actor, round: Round, slug: str) -> str:
+    """As SVG."""
+    if slug.startswith(outcomes.CHART_PREFIX):
+        sections = outcomes.sections(known_outcomes(actor, round))
+    else:
+        sections = rounds.sections(results_of(actor, round))
+    for section in sections:
+        for chart in section.charts:
+            if chart.slug == slug:
+                return svg(chart)
+    raise NotFound("There is no such chart.")

@@ -1,0 +1,114 @@
+"""The identity key, and what a custodian adds to the roster with it."""
+
+from typing import Any
+
+from rest_framework.serializers import BooleanField, CharField, IntegerField, ListField
+
+from blindpanel.access import Actor, require_unshredded
+from blindpanel.roles import Can
+from deidentify import keys, material, raters
+from deidentify.identity import find_keyring
+from deidentify.views.forms import NewPassphraseForm
+from restapi.endpoint import endpoint
+from restapi.serializers import Passphrase, gives, identifier, secret, takes, texts
+
+NEW = {"new_passphrase": secret(NewPassphraseForm.base_fields["new_passphrase"].help_text)}
+WithCode = takes("Code", code=secret("The join code or the recovery code."), **NEW)
+Recovery = gives("Recovery", recovery_code=CharField(help_text="Shown only now. Lock it away, apart from the server."))
+Keys = gives(
+    "Keys",
+    created=BooleanField(),
+    holders=ListField(child=IntegerField(), help_text="The members who have a passphrase."),
+    invited=ListField(child=IntegerField(), help_text="The members whose join code still works."),
+    recovery_code_exposed=BooleanField(help_text="Its holder has left the study, so replace it."),
+)
+KnownRater = takes("KnownRater", member=identifier(), personal_id=CharField(max_length=200))
+RaterCheck = takes(
+    "RaterCheck",
+    passphrase=secret(),
+    known=KnownRater(many=True, default=list, help_text="Raters whom the roster knows by another address and name."),
+)
+
+
+@endpoint(Can.HOLD_KEY, gives=Keys)
+def get_keys(actor: Actor) -> Any:
+    """See who holds the identity key."""
+    study = actor.study
+    require_unshredded(study)
+    return {
+        "created": find_keyring(study) is not None,
+        "holders": [member.pk for member in keys.key_holders(study)],
+        "invited": [member.pk for member in keys.join_code_holders(study)],
+        "recovery_code_exposed": keys.recovery_code_is_exposed(study),
+    }
+
+
+@endpoint(Can.HOLD_KEY, takes=takes("Key", **NEW), gives=Recovery, creates=True)
+def create_key(actor: Actor, new_passphrase: str) -> Any:
+    """Create the identity key."""
+    return {"recovery_code": keys.create_key(actor, passphrase=new_passphrase)}
+
+
+@endpoint(
+    Can.HOLD_KEY,
+    takes=takes("Sharing", passphrase=secret(), member=identifier()),
+    gives=gives("JoinCode", join_code=CharField(help_text="Shown only now.")),
+)
+def share_key(actor: Actor, passphrase: str, member: int) -> Any:
+    """Make a join code for a further custodian."""
+    return {"join_code": keys.issue_join_code(actor, passphrase=passphrase, member_id=member)}
+
+
+@endpoint(Can.HOLD_KEY, takes=WithCode)
+def join_key(actor: Actor, **secrets: str) -> None:
+    """Take up the key with a join code."""
+    keys.join(actor, **secrets)
+
+
+@endpoint(Can.HOLD_KEY, takes=takes("PassphraseChange", passphrase=secret(), **NEW))
+def change_passphrase(actor: Actor, **secrets: str) -> None:
+    """Change your passphrase."""
+    keys.change_passphrase(actor, **secrets)
+
+
+@endpoint(Can.HOLD_KEY, takes=WithCode, gives=Recovery)
+def recover_key(actor: Actor, **secrets: str) -> Any:
+    """Set a new passphrase with the recovery code.
+
+    The code works once, and you get a new one.
+    """
+    return {"recovery_code": keys.recover(actor, **secrets)}
+
+
+@endpoint(Can.HOLD_KEY, takes=Passphrase, gives=Recovery)
+def replace_recovery_code(actor: Actor, passphrase: str) -> Any:
+    """Replace the recovery code."""
+    return {"recovery_code": keys.replace_recovery_code(actor, passphrase=passphrase)}
+
+
+@endpoint(Can.HOLD_KEY)
+def rotate_key(actor: Actor) -> None:
+    """Rotate the data key."""
+    keys.rotate_data_key(actor)
+
+
+@endpoint(Can.HOLD_KEY, takes=RaterCheck, gives=gives("RatersChecked", on_roster=IntegerField()))
+def check_raters(actor: Actor, passphrase: str, known: list[dict[str, Any]]) -> Any:
+    """Check the raters against the roster.
+
+    Those who are on it are left out of the population.
+    """
+    personal_ids = {rater["member"]: rater["personal_id"] for rater in known}
+    return {"on_roster": raters.check_raters(actor, keys.unlock(actor, passphrase, to="check_raters"), personal_ids)}
+
+
+@endpoint(Can.HOLD_KEY, takes=Passphrase, gives=gives("Terms", terms=texts()))
+def read_terms(actor: Actor, passphrase: str) -> Any:
+    """Read the further terms to redact."""
+    return {"terms": material.terms(keys.unlock(actor, passphrase, to="read_terms"))}
+
+
+@endpoint(Can.HOLD_KEY, takes=takes("Terms", passphrase=secret(), terms=texts(max_length=10_000)))
+def change_terms(actor: Actor, passphrase: str, terms: list[str]) -> None:
+    """Set the further terms to redact, such as nicknames and project names."""
+    material.change_terms(actor, keys.unlock(actor, passphrase, to="change_terms"), add=terms, replace=True)

@@ -1,0 +1,134 @@
+"""A rater's cases and answers. All that they get comes from `panel.queue`, which leads to no arm or score."""
+
+from typing import Any
+
+from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateField, DateTimeField, IntegerField
+
+from blindpanel.access import Actor
+from blindpanel.errors import BadInput
+from blindpanel.roles import Can
+from panel import answers, queue
+from panel.answers import Choice, Kind
+from panel.protocol import SCALE, Method
+from restapi.endpoint import endpoint
+from restapi.serializers import gives, takes
+
+MAX_ANSWERS = 500
+
+Entry = gives("Entry", field=CharField(), text=CharField())
+Event = gives("Event", date=CharField(), entries=Entry(many=True))
+Case = gives("Case", label=CharField(), facts=Entry(many=True), timeline=Event(many=True))
+ANSWER = {
+    "kind": ChoiceField([kind.value for kind in Kind], default=Kind.JUDGED.value),
+    "rating": IntegerField(
+        min_value=SCALE[0], max_value=SCALE[-1], allow_null=True, default=None, help_text="For a list or scenarios."
+    ),
+    "of_interest": BooleanField(allow_null=True, default=None, help_text="For a list."),
+    "choice": ChoiceField([choice.value for choice in Choice], allow_null=True, default=None, help_text="For pairs."),
+}
+COMMENT = CharField(
+    max_length=queue.MAX_COMMENT,
+    allow_blank=True,
+    allow_null=True,
+    default=None,
+    help_text="It can be replaced but not reread. Null keeps the saved one, and empty removes it.",
+)
+Card = gives(
+    "Card",
+    label=CharField(),
+    position=IntegerField(),
+    cases=Case(many=True, help_text="One, or a pair's left and right."),
+    answer=gives("Answer", **ANSWER)(allow_null=True),
+    has_comment=BooleanField(),
+    locked=BooleanField(help_text="The pair has been counted, so your answer is final."),
+)
+Standing = gives(
+    "Standing",
+    answered=IntegerField(),
+    total=IntegerField(),
+    at_most=BooleanField(help_text="The round may well need fewer answers than `total`."),
+    minutes_left=IntegerField(),
+)
+Queue = gives(
+    "Queue",
+    number=IntegerField(),
+    method=ChoiceField([method.value for method in Method]),
+    instructions=CharField(),
+    scale_low=CharField(),
+    scale_high=CharField(),
+    named_review=BooleanField(),
+    takes_comments=BooleanField(),
+    deadline=DateField(allow_null=True),
+    reminded_at=DateTimeField(allow_null=True),
+    adjudicator=BooleanField(),
+    has_work=BooleanField(),
+    standing=Standing(),
+)
+Handed = gives("Handed", position=IntegerField(), label=CharField(), answered=BooleanField())
+After = takes("After", after=CharField(required=False, help_text="The label of a case to pass over for now."))
+LabelledAnswer = takes("LabelledAnswer", label=CharField(), **ANSWER, comment=COMMENT)
+Answers = takes("Answers", answers=LabelledAnswer(many=True, max_length=MAX_ANSWERS))
+
+
+def _queue(actor: Actor, round_number: int) -> dict[str, Any]:
+    seat = queue.own_seat(actor, round_number)
+    own = {"adjudicator": seat.adjudicator, "has_work": queue.has_work(seat), "standing": queue.standing(seat)}
+    return queue.briefing(seat.round) | own
+
+
+def _answer(given: dict[str, Any]) -> tuple[answers.Answer, str | None]:
+    return answers.Answer.from_json(given), given["comment"]
+
+
+@endpoint(Can.RATE, lists=Queue)
+def list_queues(actor: Actor) -> Any:
+    """List the open rounds in which you have a seat."""
+    return [_queue(actor, number) for number in queue.open_rounds(actor)]
+
+
+@endpoint(Can.RATE, gives=Queue)
+def get_queue(actor: Actor, round_number: int) -> Any:
+    """Get a round's instructions, and how far you are."""
+    return _queue(actor, round_number)
+
+
+@endpoint(Can.RATE, takes=After, gives=gives("Next", card=Card(allow_null=True)))
+def next_card(actor: Actor, round_number: int, after: str = "") -> Any:
+    """Get the next case or pair without an answer.
+
+    It stays the same until you answer it. The card is null when nothing is left for now.
+    """
+    seat = queue.own_seat(actor, round_number)
+    if after:
+        label = queue.next_label(actor, seat, after=queue.card(seat, after).position)
+    else:
+        label = queue.resume_label(actor, seat)
+    return {"card": queue.card(seat, label) if label else None}
+
+
+@endpoint(Can.RATE, lists=Handed)
+def list_cards(actor: Actor, round_number: int) -> Any:
+    """List the cases or pairs that you have been handed so far."""
+    handed = queue.overview(queue.own_seat(actor, round_number))
+    return [{"position": position, "label": label, "answered": answered} for position, label, answered in handed]
+
+
+@endpoint(Can.RATE, gives=Card)
+def get_card(actor: Actor, round_number: int, label: str) -> Any:
+    """Get a case or pair, with your answer."""
+    return queue.card(queue.own_seat(actor, round_number), label)
+
+
+@endpoint(Can.RATE, takes=takes("Answer", **ANSWER, comment=COMMENT))
+def save_answer(actor: Actor, round_number: int, label: str, **given: Any) -> None:
+    """Save or change your answer."""
+    queue.save_answers(actor, round_number, {label: _answer(given)})
+
+
+@endpoint(Can.RATE, takes=Answers)
+def save_answers(actor: Actor, round_number: int, answers: list[dict[str, Any]]) -> None:
+    """Save several answers, all or none."""
+    by_label = {given["label"]: _answer(given) for given in answers}
+    if len(by_label) < len(answers):
+        raise BadInput("Not saved: a case has more than one answer.")
+    queue.save_answers(actor, round_number, by_label)

@@ -1,0 +1,135 @@
+"""Between draw and opening: the custodian prepares and reviews the cases, and the admin checks them."""
+
+from typing import Any
+
+from rest_framework.serializers import BooleanField, CharField, DictField, IntegerField, ListField
+
+from blindpanel.access import Actor
+from blindpanel.pages import download
+from blindpanel.roles import Can
+from deidentify import keys
+from deidentify.people import Row
+from panel import cases, review
+from panel.forms import KeepFieldForm
+from panel.models import Round, State
+from restapi.endpoint import endpoint
+from restapi.serializers import Passphrase, gives, like, secret, takes, texts
+from restapi.views.queue import Case
+
+Review = gives(
+    "Review",
+    fields=texts(),
+    withheld=texts(),
+    singled_out=texts(help_text="The cases that `singling_fields` make unique among `singling_among` people."),
+    singling_fields=texts(),
+    singling_among=IntegerField(),
+    edits=IntegerField(),
+    approved=BooleanField(),
+)
+ROWS = ListField(child=DictField(child=CharField(allow_blank=True, trim_whitespace=False)), help_text="Text by field.")
+Rows = gives("Rows", rows=ROWS)
+Finding = gives(
+    "Finding",
+    field=CharField(help_text="Empty where the finding is that material is missing."),
+    kind=CharField(),
+    wording=CharField(),
+    reason=CharField(help_text="Why the field is kept. Empty while it is withheld."),
+)
+Keeping = takes(
+    "Keeping",
+    field=CharField(allow_blank=True, trim_whitespace=False),
+    reason=like(KeepFieldForm.base_fields["reason"], default=""),
+)
+
+
+def _review(actor: Actor, round: Round) -> Any:
+    return review.cases_to_review(actor, round)[0]
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, State.OPEN, takes=Passphrase, files=["text/csv"])
+def worklist(actor: Actor, round: Round, passphrase: str) -> Any:
+    """Download the drawn people by name, with no arm and no score.
+
+    It is also the sheet for a named review. Keep it as you keep the roster.
+    """
+    sheet = review.worklist(actor, round, keys.unlock(actor, passphrase, to="worklist"))
+    return download(sheet, f"round-{round.number}-worklist.csv", "text/csv; charset=utf-8")
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, takes=Passphrase, gives=Review)
+def prepare_cases(actor: Actor, round: Round, passphrase: str) -> Any:
+    """Redact the drawn people's material.
+
+    Preparing again takes up new material and terms, and undoes corrections.
+    """
+    review.prepare_cases(actor, round, keys.unlock(actor, passphrase, to="prepare_cases"))
+    return _review(actor, round)
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, gives=Review)
+def get_review(actor: Actor, round: Round) -> Any:
+    """See how far the review has come."""
+    return _review(actor, round)
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, lists=Case)
+def list_review_cases(actor: Actor, round: Round) -> Any:
+    """List the redacted cases."""
+    return list(review.cases_to_review(actor, round)[1].values())
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, gives=Rows)
+def get_case_rows(actor: Actor, round: Round, label: str) -> Any:
+    """Get a case's redacted rows, to correct them."""
+    return {"rows": review.case_rows(actor, round, label)}
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, takes=takes("Rows", passphrase=secret(), rows=ROWS))
+def edit_case(actor: Actor, round: Round, label: str, passphrase: str, rows: list[Row]) -> None:
+    """Correct a case's text.
+
+    The report counts these edits.
+    """
+    review.edit_case(actor, round, keys.unlock(actor, passphrase, to="edit_case"), label, rows)
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, takes=takes("Withheld", fields=texts()), gives=Review)
+def withhold_fields(actor: Actor, round: Round, fields: list[str]) -> Any:
+    """Set the fields that raters do not get."""
+    review.withhold_fields(actor, round, fields)
+    return _review(actor, round)
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN, takes=takes("Singling", passphrase=secret(), fields=texts()), gives=Review)
+def check_singling(actor: Actor, round: Round, passphrase: str, fields: list[str]) -> Any:
+    """Find the cases that these fields, taken together, single out."""
+    review.check_singling(actor, round, keys.unlock(actor, passphrase, to="check_singling"), fields)
+    return _review(actor, round)
+
+
+@endpoint(Can.HOLD_KEY, State.DRAWN)
+def approve_cases(actor: Actor, round: Round) -> None:
+    """Hand the cases to the admin."""
+    review.approve_cases(actor, round)
+
+
+@endpoint(Can.PREVIEW_CASES, State.DRAWN, lists=Finding)
+def blinding_check(actor: Actor, round: Round) -> Any:
+    """List the fields that would give away an arm or a score."""
+    findings = cases.blinding_check(actor, round)
+    return [vars(leak) | {"wording": leak.wording, "reason": reason} for leak, reason in findings]
+
+
+@endpoint(Can.MANAGE, State.DRAWN, takes=Keeping)
+def keep_field(actor: Actor, round: Round, field: str, reason: str) -> None:
+    """Keep a field despite the blinding check, or withhold it again."""
+    cases.keep_field(actor, round, field=field, reason=reason)
+
+
+@endpoint(Can.PREVIEW_CASES, State.DRAWN, lists=gives("Item", label=CharField(), cases=Case(many=True)))
+def preview(actor: Actor, round: Round) -> Any:
+    """List the cases or pairs exactly as raters will get them.
+
+    The audit trail notes the first look.
+    """
+    return [{"label": label, "cases": shown} for label, shown in cases.preview(actor, round).items()]

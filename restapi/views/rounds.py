@@ -1,0 +1,171 @@
+"""A round from protocol to close."""
+
+from dataclasses import replace
+from typing import Any
+
+from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, IntegerField, ListField
+
+from blindpanel.access import Actor
+from blindpanel.roles import Can
+from panel import life, rounds, tools
+from panel.checklist import checklist
+from panel.forms import AbandonForm, DrawForm
+from panel.models import Round, State
+from panel.protocol import MAX_ARM, Method, Protocol, ToolEntry
+from panel.protocol_form import INSTRUCTIONS, ProtocolForm, initial_from
+from panel.steps import round_steps
+from restapi.endpoint import endpoint
+from restapi.serializers import Number, counts, fields_of, gives, identifier, like, takes
+from restapi.views import tools as tool_views
+from restapi.views.studies import Step
+
+PERIOD = ("collection_start", "collection_end")
+
+
+def _choices(protocol: Protocol) -> dict[str, Any]:
+    """A protocol as the API spells it: tools by name, and null for a date that is not stated."""
+    return initial_from(protocol) | {name: getattr(protocol, name) or None for name in PERIOD}
+
+
+def _protocol(actor: Actor, choices: dict[str, Any]) -> Protocol:
+    entries = {tool.name: tool.entry for tool in tools.visible_tools(actor)}
+    if choices["method"] == Method.PAIRS:
+        choices.setdefault("controls", choices["flagged"])
+    period = {name: str(choices[name] or "") for name in PERIOD}
+    named = tuple(entries.get(name, ToolEntry(name)) for name in choices["tools"])
+    return replace(Protocol.from_json(choices | period | {"tools": []}), tools=named)
+
+
+DEFAULTS = _choices(Protocol(instructions=INSTRUCTIONS))
+CHOICES = {
+    name: like(field, default=DEFAULTS[name]) for name, field in ProtocolForm.base_fields.items() if name != "tools"
+} | {
+    "tools": ListField(child=CharField(), default=list, help_text="By name. Up to five for a list, one for pairs."),
+    "controls": IntegerField(
+        min_value=1, max_value=MAX_ARM, required=False, help_text="By default 50, or for pairs as many as flagged."
+    ),
+}
+NewProtocol, Choices = takes("Protocol", **CHOICES), gives("Protocol", **CHOICES)
+Shown = gives(
+    "Round",
+    number=IntegerField(),
+    state=ChoiceField(State.values),
+    protocol=Choices(),
+    tools=tool_views.ToolEntry(many=True, help_text="As they are described now, or were at freeze."),
+    counts=counts(required=False, help_text="Whom the draw chooses from, once frozen."),
+    witnessed=BooleanField(required=False),
+    abandon_reason=CharField(required=False),
+    created_at=DateTimeField(),
+    ended_at=DateTimeField(allow_null=True),
+)
+Checklist = gives(
+    "Checklist",
+    missing=Step(many=True),
+    counts=counts(allow_null=True, help_text="Whom the draw would choose from."),
+    short_collection=BooleanField(help_text="The data cover less than 12 months."),
+    power=Number(allow_null=True, help_text="The chance of showing that a tool beats chance."),
+)
+Drawing = takes("Draw", unwitnessed_reason=like(DrawForm.base_fields["unwitnessed_reason"], default=""))
+Opening = takes(
+    "Opening",
+    raters=ListField(child=identifier(), required=False, help_text="Member IDs. By default every rater."),
+    adjudicator=identifier(required=False, allow_null=True, help_text="Needed if the protocol adjudicates ties."),
+)
+
+
+def _round(actor: Actor, round: Round) -> dict[str, Any]:
+    protocol = rounds.visible_protocol(actor, round)
+    basics = {name: getattr(round, name) for name in ("number", "state", "created_at", "ended_at")}
+    return basics | {"protocol": _choices(protocol), "tools": protocol.tools} | rounds.visible_facts(actor, round)
+
+
+@endpoint(Can.FOLLOW, lists=Shown)
+def list_rounds(actor: Actor) -> Any:
+    """List the rounds.
+
+    An analyst who is limited to one tool gets those that include it, without anything of its rivals.
+    """
+    return [_round(actor, round) for round in life.visible_rounds(actor)]
+
+
+@endpoint(Can.MANAGE, takes=NewProtocol, gives=Shown, creates=True, once=True)
+def start_round(actor: Actor, **choices: Any) -> Any:
+    """Start a round, as a draft with this protocol."""
+    return _round(actor, rounds.start_round(actor, _protocol(actor, choices)))
+
+
+@endpoint(Can.FOLLOW, gives=Shown)
+def get_round(actor: Actor, round: Round) -> Any:
+    """Get a round, with its protocol."""
+    return _round(actor, round)
+
+
+@endpoint(Can.MANAGE, State.DRAFT, takes=NewProtocol, gives=Shown)
+def change_protocol(actor: Actor, round: Round, **choices: Any) -> Any:
+    """Replace a draft's protocol.
+
+    What you leave out takes its default, so start from the `protocol` of the round.
+    """
+    rounds.change_protocol(actor, round, _protocol(actor, choices))
+    return _round(actor, round)
+
+
+@endpoint(Can.FOLLOW, lists=Step)
+def list_round_steps(actor: Actor, round: Round) -> Any:
+    """List what comes next in a round."""
+    return round_steps(actor, round)
+
+
+@endpoint(Can.MANAGE, State.DRAFT, gives=Checklist)
+def get_checklist(actor: Actor, round: Round) -> Any:
+    """See what is missing before freeze, and the protocol's power."""
+    from evaluation.metrics.planning import power
+
+    ready, protocol = checklist(round), rounds.visible_protocol(actor, round)
+    return {
+        "missing": ready.missing,
+        "counts": ready.census and ready.census.counts,
+        "short_collection": protocol.short_collection,
+        "power": power(protocol) if protocol.draws_people else None,
+    }
+
+
+@endpoint(Can.MANAGE, State.DRAFT, gives=Shown)
+def freeze(actor: Actor, round: Round) -> Any:
+    """Fix the protocol, the population and the scores, and commit to a secret seed."""
+    rounds.freeze(actor, round)
+    return _round(actor, round)
+
+
+@endpoint(Can.MANAGE, State.FROZEN, takes=Drawing, gives=Shown)
+def draw(actor: Actor, round: Round, unwitnessed_reason: str) -> Any:
+    """Make the draw.
+
+    If the study has an auditor, it needs their phrase, or your reason for going on without it.
+    """
+    rounds.make_draw(actor, round, unwitnessed_reason=unwitnessed_reason)
+    return _round(actor, round)
+
+
+@endpoint(Can.MANAGE, State.DRAWN, takes=Opening, gives=Shown)
+def open_round(actor: Actor, round: Round, **panel: Any) -> Any:
+    """Fix the approved cases, and give each rater their queue."""
+    rounds.open_round(actor, round, **panel)
+    return _round(actor, round)
+
+
+@endpoint(Can.MANAGE, State.OPEN, gives=Shown)
+def close_round(actor: Actor, round: Round) -> Any:
+    """Lock the ratings for good, so that the results appear."""
+    rounds.close_round(actor, round)
+    return _round(actor, round)
+
+
+@endpoint(Can.MANAGE, *life.UNDER_WAY, takes=takes("Abandoning", **fields_of(AbandonForm)), gives=Shown)
+def abandon_round(actor: Actor, round: Round, reason: str) -> Any:
+    """Abandon a round.
+
+    It never gets a result, and every later report lists it.
+    """
+    rounds.abandon_round(actor, round, reason=reason)
+    return _round(actor, round)

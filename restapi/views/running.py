@@ -1,0 +1,66 @@
+"""Running an open round's panel."""
+
+from datetime import date
+from typing import Any
+
+from rest_framework.serializers import BooleanField, CharField, DateField, DateTimeField, IntegerField
+
+from blindpanel.access import Actor
+from blindpanel.roles import Can
+from panel import reminders, seats
+from panel.models import Round, State
+from restapi.endpoint import endpoint
+from restapi.serializers import gives, identifier, takes
+
+Seat = gives(
+    "Seat",
+    number=IntegerField(source="seat.number"),
+    member=IntegerField(source="seat.member_id"),
+    name=CharField(source="seat.member.user.name"),
+    discipline=CharField(source="seat.member.discipline"),
+    adjudicator=BooleanField(source="seat.adjudicator"),
+    released_at=DateTimeField(source="seat.released_at", allow_null=True),
+    answered=IntegerField(),
+    assigned=IntegerField(help_text="The most, where the protocol stops early or at the majority."),
+)
+Progress = gives(
+    "Progress",
+    deadline=DateField(allow_null=True),
+    reminded_at=DateTimeField(allow_null=True),
+    enough_evidence=BooleanField(help_text="For pairs that stop early: you may close."),
+    seats=Seat(many=True),
+)
+Successor = takes("Successor", member=identifier(allow_null=True, help_text="Null leaves the cases with fewer raters."))
+
+
+@endpoint(Can.SEE_REPORT, gives=Progress)
+def get_progress(actor: Actor, round: Round) -> Any:
+    """Follow progress by rater."""
+    return vars(round) | {"seats": seats.progress(actor, round)}
+
+
+@endpoint(Can.MANAGE, State.OPEN, takes=Successor)
+def replace_rater(actor: Actor, round: Round, seat_number: int, member: int | None) -> None:
+    """Replace a rater.
+
+    Their answers stand. The new rater takes over the unanswered cases.
+    """
+    seats.replace_rater(actor, round, seat_number=seat_number, member_id=member)
+
+
+@endpoint(Can.MANAGE, State.OPEN, gives=gives("Referred", referred=IntegerField()))
+def refer_ties(actor: Actor, round: Round) -> Any:
+    """Send the tied cases to the adjudicator."""
+    return {"referred": seats.refer_ties(actor, round)}
+
+
+@endpoint(Can.MANAGE, State.DRAWN, State.OPEN, takes=takes("Deadline", deadline=DateField(allow_null=True)))
+def set_deadline(actor: Actor, round: Round, deadline: date | None) -> None:
+    """Set or clear the deadline that raters see."""
+    reminders.set_deadline(actor, round, deadline=deadline)
+
+
+@endpoint(Can.MANAGE, State.OPEN, gives=gives("Reminded", emails=IntegerField()), once=True)
+def remind(actor: Actor, round: Round) -> Any:
+    """Remind the raters who have cases left."""
+    return {"emails": reminders.remind(actor, round)}
