@@ -37,7 +37,8 @@ def has_scenarios(round: Round) -> bool:
 def scenario_population(round: Round) -> Population:
     scenarios = _stored(round)
     outputs = [scenario["outputs"] | {COUNTING_MODEL: len(scenario["indicators"])} for scenario in scenarios.values()]
-    scores = {model: np.array([output[model] for output in outputs], dtype=float) + 0.0 for model in outputs[0]}
+    models = dict.fromkeys(model for output in outputs for model in output)
+    scores = {model: np.array([output.get(model, np.nan) for output in outputs], dtype=float) + 0.0 for model in models}
     return Population(list(scenarios), scores)
 
 
