@@ -71,6 +71,6 @@ def receipt_of(actor: Actor, round: Round, taken_at: str) -> Receipt:
     receipts = {"freeze": round.freeze_receipt, "close": round.close_receipt}
     if taken_at not in receipts:
         raise NotFound("A receipt is taken at freeze or at close.")
-    if not receipts[taken_at]:
+    if not (receipt := receipts[taken_at]):
         raise WrongState(f"{round} has no receipt from its {taken_at}, because it has not come that far.")
-    return receipts[taken_at]
+    return receipt

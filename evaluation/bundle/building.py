@@ -43,7 +43,7 @@ def build_bundle(actor: Actor, round: Round) -> bytes:
         panel=record.raters,
         ratings=ratings,
         chain=[audit.as_json(entry) for entry in study.audit_trail.filter(number__lte=last.number).iterator()],
-        receipts={"freeze": round.freeze_receipt, "close": round.close_receipt},
+        receipts={"freeze": round.freeze_receipt or {}, "close": round.close_receipt or {}},
         results=results,
     )
     return pack(files_of(contents))

@@ -63,8 +63,9 @@ receipts.json   the receipts at freeze and at close
 results.json    every figure
 """
 
-# An audit entry, or a receipt, as JSON.
-Entry = Receipt = dict[str, Any]
+# An audit entry and a receipt, as JSON.
+Entry = dict[str, Any]
+Receipt = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Sitting:
         """Rate all that the protocol asks for, and close. Pairs that may stop early are taken block by block."""
         panel, protocol = self._seated(), self.round.protocol
         take_turn = self._answer_handed if protocol.stop_early else self.rate
-        while not self.round.enough_evidence and sum(take_turn(rater) for rater in panel):
+        while not self.round.enough_evidence and sum(take_turn(rater) for rater in panel) > 0:
             self.round.refresh_from_db(fields=["enough_evidence"])
         if protocol.adjudicate:
             seats.refer_ties(self.admin, self.round)

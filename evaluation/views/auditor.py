@@ -1,5 +1,6 @@
 """The auditor's pages: the audit trail, receipts, witnessing a draw, and the bundle."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from django import forms
@@ -42,7 +43,7 @@ class FilterForm(forms.Form):
         entries = audit_entries(actor).order_by()
         people = User.objects.filter(pk__in=entries.values("actor")).order_by("name")
         actions = sorted(WORDS.items(), key=lambda action: action[1])
-        choices = {
+        choices: dict[str, Iterable[tuple[object, str]]] = {
             "action": [(BUT_ANSWERS, "Any but saved answers"), *actions],
             "round": [(round.number, str(round)) for round in actor.study.rounds.all()],
             "person": people.values_list("pk", "name"),

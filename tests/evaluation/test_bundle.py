@@ -66,6 +66,14 @@ def test_a_scenarios_name_stays_text(world):
     assert {row["code"] for row in bundle.read("ratings.csv")} == {"'+2", "'03", "'=1"}
 
 
+def test_a_model_may_lack_an_output_for_some_scenarios(world):
+    round = rounds.start_round(world.admin, world.protocol(Method.SCENARIOS))
+    rows = [[f"S{n}", "A story", n if n else None, n if n != 3 else None] for n in range(7)]
+    upload(ScenariosUpload(world.admin, round), write_csv(["name", "text", "early", "late"], rows))
+    bundle = checked(world.auditor, world.advance(round, State.CLOSED))
+    assert set(bundle.read("results.json")["models"]) == {"early", "late"}
+
+
 def test_an_eventful_round_verifies_and_names_nobody(world):
     world.round(State.ABANDONED)
     round, (first, second, _) = world.round(), world.raters

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
+from blindpanel.accounts.actions import has_accounts
 from blindpanel.models import Study, User
 from blindpanel.tables import write_csv, write_xlsx
 from evaluation.bundle.verification import verify
@@ -169,6 +170,7 @@ def test_its_accounts_cannot_sign_in_and_serve_a_second_rehearsal():
     run(SMALL)
     assert [study.simulated for study in Study.objects.all()] == [True, True]
     assert [(user.is_active, user.has_usable_password()) for user in User.objects.all()] == [(False, False)] * 6
+    assert not has_accounts()
 
 
 @pytest.mark.parametrize(
