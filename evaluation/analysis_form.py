@@ -13,7 +13,9 @@ from evaluation.analysis.options import Option
 
 # The command takes far more. A page shares its server with raters.
 MAX_BYTES = 5 * MEGABYTE
-MAX_CELLS = 500_000
+MAX_CASES = 200_000
+# Raters' answers are resampled, which costs far more for each row.
+MAX_ANSWERS = 10_000
 
 
 class AnalysisForm(forms.Form):
@@ -22,8 +24,10 @@ class AnalysisForm(forms.Form):
     def __init__(self, *args: Any, kind: Kind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.kind = kind
+        self.most_rows = MAX_ANSWERS if {"rater", "rating"} & set(kind.columns) else MAX_CASES
         if kind.columns:
-            formats = f"CSV, TSV, Excel, ODS, JSON or JSON Lines, up to {MAX_BYTES // MEGABYTE} MB."
+            limits = f"up to {MAX_BYTES // MEGABYTE} MB and {self.most_rows:,} rows"
+            formats = f"CSV, TSV, Excel, ODS, JSON or JSON Lines, {limits}."
             self.fields["file"] = forms.FileField(required=False, help_text=formats)
         self.fields |= {option.name: _field(option) for option in kind.options}
 

@@ -14,7 +14,9 @@ FIRST = ("population", "base_rate", "ratio", "hours")
 class PlanForm(forms.Form):
     population = forms.IntegerField(help_text="How many people the tool scored.")
     base_rate = forms.FloatField(
-        label="Guessed base rate", required=False, help_text="The share of controls of interest: 2% is 0.02."
+        label="Guessed base rate",
+        required=False,
+        help_text="The share of controls of interest: 2% is 0.02. A list needs it.",
     )
     ratio = forms.FloatField(
         label="Ratio worth detecting", required=False, help_text="How many times richer the list is, such as 10."

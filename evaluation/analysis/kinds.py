@@ -25,7 +25,7 @@ class Kind:
         return self.name.replace("-", "_")
 
     def analyze(
-        self, data: bytes | None, typed: Mapping[str, str | Sequence[str] | None], *, most_cells: int | None = None
+        self, data: bytes | None, typed: Mapping[str, str | Sequence[str] | None], *, most_rows: int | None = None
     ) -> Result:
         """From a file's bytes (None for typed counts) and the options as they were typed."""
         options = {option.name: option.read(typed.get(option.name)) for option in self.options}
@@ -33,10 +33,10 @@ class Kind:
         if self.columns:
             named = [options[o.name] for o in self.options if o.type == "column" and not o.repeats and options[o.name]]
             tables.append(read_table(data or b"", sheet=options.pop(SHEET.name), expected=[*self.columns, *named]))
-            if most_cells and len(tables[0]) * len(tables[0].header) > most_cells:
+            if most_rows and len(tables[0]) > most_rows:
                 raise BadInput(
-                    f"The file has more than the limit of {most_cells:,} cells. "
-                    f"Remove unneeded columns, or use the command “blindpanel analyze {self.name}”."
+                    f"The file has more than this page's limit of {most_rows:,} rows. "
+                    f"The command “blindpanel analyze {self.name}” takes more."
                 )
         return import_module(f"evaluation.analysis.{self.module}").analyze(*tables, **options)
 

@@ -34,7 +34,8 @@ def list_power(flagged: int, controls: int, flagged_rate: float, control_rate: f
     """
     m1, m2 = _likely_counts(flagged, flagged_rate), _likely_counts(controls, control_rate)
     totals = np.arange(m1[0] + m2[0], m1[-1] + m2[-1] + 1)
-    hits = np.arange(m1[0], _likely_counts(flagged, totals[-1] / (flagged + controls))[-1] + len(m1))
+    most_by_chance = _likely_counts(flagged, totals[-1] / (flagged + controls))[-1]
+    hits = np.arange(m1[0], max(most_by_chance, m1[0]) + len(m1))
     fewest = totals[0] - hits[-1]
     control_ways = _log_ways(controls, np.arange(fewest, totals[-1] - hits[0] + 1))
     log_ways = _log_ways(flagged, hits) + control_ways[totals[:, None] - hits - fewest]

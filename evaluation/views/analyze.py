@@ -1,6 +1,7 @@
 """Any statistic, from a file or typed counts. A file that raised a question waits in a parcel for the answer."""
 
 import json
+import threading
 from base64 import b64encode
 from datetime import timedelta
 from typing import Any
@@ -14,11 +15,14 @@ from blindpanel.errors import BadInput, NotFound, Question
 from blindpanel.pages import signed_in
 from evaluation.analysis.examples import EXAMPLES
 from evaluation.analysis.kinds import KINDS, Kind
-from evaluation.analysis_form import MAX_CELLS, AnalysisForm, question_form
+from evaluation.analysis_form import AnalysisForm, question_form
 from evaluation.presentation.blocks import Grid, Result
 from evaluation.views.illustrated import illustrated
 
 WAITS = timedelta(minutes=30)
+# One analysis at a time, so that the server's other threads stay free for raters.
+TURN = threading.Lock()
+SECONDS_FOR_A_TURN = 3
 
 
 @require_safe
@@ -43,7 +47,7 @@ def analysis(request: HttpRequest, name: str) -> HttpResponse:
     try:
         data = waiting.file(form) if kind.columns and "file" not in form.errors else None
         if valid:
-            result = kind.analyze(data, form.typed(), most_cells=MAX_CELLS)
+            result = _in_turn(form, data)
             waiting.discard()
             return _result_page(request, kind, result)
     except Question as question:
@@ -85,6 +89,15 @@ class _Waiting:
         if self.ticket:
             parcels.discard(self.ticket)
         self.ticket = ""
+
+
+def _in_turn(form: AnalysisForm, data: bytes | None) -> Result:
+    if not TURN.acquire(timeout=SECONDS_FOR_A_TURN):
+        raise BadInput("The server is busy with another analysis. Try again in a moment.")
+    try:
+        return form.kind.analyze(data, form.typed(), most_rows=form.most_rows)
+    finally:
+        TURN.release()
 
 
 def _with_answer(posted: QueryDict) -> QueryDict:

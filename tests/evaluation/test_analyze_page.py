@@ -15,7 +15,8 @@ from sklearn.metrics import roc_auc_score
 from blindpanel.models import Parcel
 from evaluation.analysis.examples import EXAMPLES
 from evaluation.analysis.kinds import KINDS
-from evaluation.analysis_form import MAX_BYTES, MAX_CELLS
+from evaluation.analysis_form import MAX_ANSWERS, MAX_BYTES, MAX_CASES
+from evaluation.views import analyze
 from tests.world import client_of, make_user
 
 UNUSUAL = "case,hunch,verdict\nQuexbury,91,1\nB,74,0\nC,66,1\nD,40,0\nE,12,0"
@@ -125,9 +126,18 @@ def test_a_missing_or_oversized_file_is_refused_and_not_kept(client):
     assert not Parcel.objects.exists()
 
 
-def test_too_many_cells_are_refused(client):
-    response = post(client, "roc", "score,outcome\n" + "1,0\n" * (MAX_CELLS // 2 + 1))
-    assert f"limit of {MAX_CELLS:,} cells" in response.text
+@pytest.mark.parametrize(("name", "most"), [("roc", MAX_CASES), ("fit", MAX_ANSWERS)])
+def test_too_many_rows_are_refused(client, name, most):
+    response = post(client, name, ",".join(KINDS[name].columns) + "\n1,1,0" * (most + 1))
+    assert f"limit of {most:,} rows" in response.text
+
+
+def test_a_busy_server_says_so_and_keeps_the_file(client, monkeypatch):
+    monkeypatch.setattr(analyze, "SECONDS_FOR_A_TURN", 0)
+    with analyze.TURN:
+        busy = post(client, "roc", EXAMPLES["roc"])
+    assert "busy with another analysis" in busy.text
+    assert downloaded(post(client, "roc", ticket=ticket_of(busy)))["positives"] == 2
 
 
 def test_headings_stay_text(client):

@@ -1,6 +1,8 @@
 import pytest
 from django.urls import reverse
 from scipy.stats import binom
+from statsmodels.stats.power import NormalIndPower
+from statsmodels.stats.proportion import proportion_effectsize
 
 from evaluation.metrics.planning import power
 from panel.protocol import Protocol
@@ -48,6 +50,13 @@ def test_pairs_are_drafted_at_the_size_that_the_sign_test_needs(world):
     given = drafted(world, plan(world.admin, population=5000, win_rate=0.8))
     needed = next(n for n in range(6, 100) if sign_power(n) >= 0.8)
     assert (given["method"], given["win_rate"], int(given["flagged"])) == ("pairs", "0.8", needed)
+
+
+def test_a_large_budget_detects_what_the_normal_approximation_says(world):
+    planned = plan(world.admin, population=10**6, base_rate=0.3, hours=1000).context["plan"]
+    effect = proportion_effectsize(0.3 * planned["expected_interval"]["value"], 0.3)
+    assert planned["flagged"] == planned["controls"] == 3000
+    assert planned["power"] == pytest.approx(NormalIndPower().power(effect, 3000, 0.05), abs=0.02)
 
 
 def test_only_an_admin_is_offered_a_draft(world):
