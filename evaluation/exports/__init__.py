@@ -10,7 +10,7 @@ from blindpanel.tables import write_csv, write_xlsx
 from evaluation.exports import tables
 from evaluation.exports.about import about_sheets
 from evaluation.exports.columns import Tidy, dictionary
-from evaluation.exports.figures import figures
+from evaluation.exports.figures import figures, for_workbook
 from evaluation.files import File, round_file
 from panel import closed, life
 from panel.models import Round, State
@@ -57,4 +57,5 @@ def _written(actor: Actor, round: Round, name: str) -> bytes:
     made = {table: make(actor, round) for table, make in TABLES.items()}
     if name == DICTIONARY:
         return write_csv(*dictionary(made))
+    made["figures"] = for_workbook(made["figures"])
     return write_xlsx({**about_sheets(actor, round), **made, "dictionary": dictionary(made)})

@@ -13,7 +13,7 @@ from panel.models import Round
 
 def about_sheets(actor: Actor, round: Round) -> dict[str, Tidy]:
     """The protocol and the departures cover every tool and member, so they are for those who may see the report."""
-    about = [
+    about: list[list[object]] = [
         ["Study", actor.study.name],
         ["Round", round.number],
         ["Closed", day(round.ended_at)],

@@ -48,9 +48,10 @@ COLUMNS = {
     # Figures
     "figure": (TEXT, "The figure's path in the results' JSON, such as enrichment_ratio or agreement.kendall_w."),
     "within": (TEXT, "The row that it belongs to, such as top=10 or rater=R2. Empty if there is only one."),
-    "value": (NUMBER, "Unrounded. inf is infinite, 1 and 0 stand for yes and no, and empty is undefined."),
+    "value": (NUMBER, "Unrounded. 1 and 0 stand for yes and no. Empty if undefined, and see infinite."),
     "low": (NUMBER, "The lower end of the 95% interval."),
     "high": (NUMBER, "The upper end of the 95% interval."),
+    "infinite": (TEXT, "Which of value, low and high are infinite. CSV has inf there, and a workbook an empty cell."),
     "n": (WHOLE, "The sample size behind the value."),
     "method": (TEXT, "How the interval was made."),
     "reason": (TEXT, "Why the value or its interval is undefined."),

@@ -1,5 +1,6 @@
 """A result's JSON as one long table, with a row for each number."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ BY_TOOL = ("tools", "models", "gains")
 # What tells the rows of a list apart. A list without any of these is the points of a curve, and is left out.
 ROW_KEYS = ("rater", "rule", "top", "discipline", "tool", "a", "b")
 LIMITS = ("value", "low", "high")
+INFINITE = (math.inf, -math.inf)
 
 
 def figures(actor: Actor, round: Round) -> Tidy:
@@ -21,11 +23,20 @@ def figures(actor: Actor, round: Round) -> Tidy:
     for key in BY_TOOL:
         for tool, part in result.get(key, {}).items():
             rows += _rows({key: part} if key == "gains" else part, tool)
-    return tidy(round, "tool figure within value low high n method reason", rows)
+    return tidy(round, "tool figure within value low high infinite n method reason", rows)
 
 
 def _rows(part: Any, tool: str) -> list[dict[str, object]]:
-    return [{"tool": tool, **row} for row in _walk(part, (), ())]
+    return [{"tool": tool, **row, "infinite": _infinite(row)} for row in _walk(part, (), ())]
+
+
+def _infinite(row: dict[str, object]) -> str:
+    return " ".join(limit for limit in LIMITS if row.get(limit) in INFINITE)
+
+
+def for_workbook(table: Tidy) -> Tidy:
+    """A workbook has no infinity, and one cell of text makes R read the whole column as text."""
+    return Tidy(table.header, [[None if cell in INFINITE else cell for cell in row] for row in table.rows])
 
 
 def _walk(part: Any, path: tuple[str, ...], within: tuple[str, ...]) -> Iterator[dict[str, object]]:

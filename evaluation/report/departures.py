@@ -38,7 +38,7 @@ def departures_part(departures: Sequence[Departure]) -> Part:
     rows = [[one.name, one.what, one.why_it_matters] for one in departures if one.what]
     absent = "; ".join(one.name.lower() for one in departures if not one.what)
     checked = f"Looked for and not found: {absent}." if absent else ""
-    lead = "The software compiles this list from the study's records. Nobody can remove an entry."
+    lead = "The software compiles this list from the study's records. No member can edit it."
     if not rows:
         return Part(Section("Departures", f"{lead} {checked}"))
     grid = Grid("Departures from the ideal study", ["Departure", "What happened", "Why it matters"], rows, checked)

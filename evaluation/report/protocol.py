@@ -1,6 +1,7 @@
 """The frozen protocol in words, with the receipts that bind the round to it."""
 
 from datetime import date
+from typing import Any, cast
 
 from evaluation.presentation.blocks import Section
 from evaluation.presentation.numbers import decimal, percent, whole
@@ -29,6 +30,7 @@ STEPS = {
     "round.closed": "Closed",
 }
 Rows = list[tuple[str, str]]
+Receipt = dict[str, Any]
 
 
 def protocol_part(round: Round) -> Part:
@@ -114,7 +116,7 @@ def _dates(round: Round) -> Facts:
 
 
 def _receipts(round: Round) -> Facts:
-    frozen, closed = round.freeze_receipt, round.close_receipt
+    frozen, closed = cast(Receipt, round.freeze_receipt), cast(Receipt, round.close_receipt)
     rows = [
         ("Study", frozen["study"]),
         *((name, frozen["digests"][key]) for key, name in DIGESTS.items()),

@@ -96,7 +96,9 @@
   caption(grid.caption)
   {
     set text(if grid.header.len() > 5 { 0.85em } else { 0.92em })
-    show table.cell: block.with(breakable: grid.rows.flatten().any(words => words.len() > 600))
+    // A row stays on one page, unless it might be taller than that.
+    let tall(words) = words.len() > 400 or words.split("\n").len() > 12
+    show table.cell: block.with(breakable: grid.rows.flatten().any(tall))
     context table(
       columns: column-widths(grid, room),
       stroke: ruled,

@@ -1,5 +1,6 @@
 """A study's closed rounds side by side."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -82,7 +83,9 @@ def _draw(points: Sequence[Point], axes: "Axes") -> None:
         heights = [max(float(point.estimate["low" if point.at_least else "value"]), floor) for point in own]
         # Matplotlib hides a label that begins with an underscore.
         label = tool.lstrip("_")
-        axes.plot(across, heights, color=COLOURS[style], linestyle=DASHES[style], linewidth=1)
+        # A line down to a lower limit would read as a decline.
+        joined = [math.nan if point.at_least else height for point, height in zip(own, heights, strict=True)]
+        axes.plot(across, joined, color=COLOURS[style], linestyle=DASHES[style], linewidth=1)
         axes.plot([], [], color=COLOURS[style], linestyle=DASHES[style], marker=MARKERS[style], label=label)
         for x, height, point in zip(across, heights, own, strict=True):
             face = "white" if point.at_least else COLOURS[style]

@@ -24,6 +24,7 @@ def test_an_admin_goes_from_the_results_to_the_report_and_the_exports(world, tab
     admin.page.get_by_text("Show 12 cases").click()
     assert f"{TOOL} ranks first of 2 tools" in admin.look("results").text
     assert f"Flagged: {TOOL} 3, {RIVAL} 1" in admin.text
+    assert admin.page.get_by_role("navigation", name="On this page").get_by_role("link", name=RIVAL).count() == 2
     assert_charts_are_drawn(admin)
 
     assert "What a panel's opinion cannot show" in admin.press("Report").look("report").text

@@ -95,7 +95,8 @@ def test_cases_have_each_tools_arm_rank_and_own_score(world):
 
 
 def test_figures_are_numbers_with_their_limits(world):
-    rows = table(world, world.round(State.CLOSED), "figures")
+    round = world.round(State.CLOSED)
+    rows = table(world, round, "figures")
     figures = {(row["figure"], row["within"]): row for row in rows}
     assert len(figures) == len(rows)
     # Wilson's interval for 3 of 5, from statsmodels' proportion_confint.
@@ -104,6 +105,10 @@ def test_figures_are_numbers_with_their_limits(world):
     assert figures["enrichment_ratio", ""]["value"] == "inf"
     assert figures["thresholds.hits", "top=2"]["value"] == "2"
     assert {row["tool"] for row in rows} == {TOOL}
+
+    header, *cells = sheets(export(world.analyst, round, "workbook.xlsx"))["figures"]
+    ratio = dict(zip(header, next(row for row in cells if "enrichment_ratio" in row), strict=True))
+    assert (ratio["value"], ratio["high"], ratio["infinite"]) == ("", "", "value high")
 
 
 def test_the_workbook_holds_every_table_and_explains_every_column(world):
