@@ -69,6 +69,8 @@ def _run(arguments: list[str]) -> None:
 def _environment(command: str) -> Iterator[None]:
     """Keep what is simulated away from a real site's database, keys, mail and address."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "blindpanel.settings"
+    # The matrices here are small, and on those OpenBLAS's threads cost several times what they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["BLINDPANEL_DEMO"] = str(command == "demo")
     with ExitStack() as stack:
         if command in ("demo", "rehearse"):

@@ -9,6 +9,7 @@ from blindpanel.models import Study
 from deidentify import store
 from deidentify.directory import CODE_TYPE, Codes
 
+COLUMNS = "columns/"
 _ROW = np.dtype([("code", CODE_TYPE), ("value", "<f8")])
 
 
@@ -17,14 +18,25 @@ def put_column(study: Study, name: str, codes: Sequence[str], values: NDArray[np
     rows = np.empty(len(codes), dtype=_ROW)
     rows["code"], rows["value"] = codes, values
     rows = rows[~np.isnan(values)]
-    store.put(study, name, rows[np.argsort(rows["code"])].tobytes())
+    store.put(study, COLUMNS + name, rows[np.argsort(rows["code"])].tobytes())
     return len(rows)
 
 
 def get_column(study: Study, name: str, codes: Codes) -> NDArray[np.float64]:
     """The stored value for each of `codes`; NaN where there is none."""
-    rows = np.frombuffer(store.get(study, name), dtype=_ROW)
+    rows = _rows(study, COLUMNS + name)
     if not len(rows):
         return np.full(len(codes), np.nan)
     nearest = rows[np.searchsorted(rows["code"], codes).clip(max=len(rows) - 1)]
     return np.where(nearest["code"] == codes, nearest["value"], np.nan)
+
+
+def drop_from_columns(study: Study, codes: Sequence[str]) -> None:
+    """The caller holds the study's lock."""
+    for name in store.names(study, COLUMNS):
+        rows = _rows(study, name)
+        store.put(study, name, rows[~np.isin(rows["code"], np.array(codes, dtype=CODE_TYPE))].tobytes())
+
+
+def _rows(study: Study, name: str) -> NDArray[np.void]:
+    return np.frombuffer(store.get(study, name), dtype=_ROW)

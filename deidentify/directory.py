@@ -1,6 +1,6 @@
 """The roster with each person's code: loading it, and opening it with the identity key."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -21,6 +21,8 @@ from deidentify.people import Roster
 
 Codes = NDArray[np.bytes_]
 CODE_TYPE = f"S{CODE_LENGTH}"
+# The user IDs of the raters whom a custodian has looked for on the latest roster.
+CHECKED_RATERS = "raters/checked"
 NO_ROSTER = "This study has no roster yet. A custodian loads it first."
 
 
@@ -53,7 +55,13 @@ class Directory:
         codes, ids = pick(self.codes, old.ids)
         return Directory(codes, Roster(ids, pick(*old.names), pick(*old.aliases), pick(*old.mentions)))
 
+    def without(self, codes: Container[str]) -> "Directory":
+        return self.only([person for person, code in enumerate(self.codes) if code not in codes])
+
     def __add__(self, other: "Directory") -> "Directory":
+        if not other.codes:
+            return self
+
         def join(mine: list[list[str]], theirs: list[list[str]]) -> list[list[str]]:
             return [
                 (a or [""] * len(self.codes)) + (b or [""] * len(other.codes)) for a, b in zip_longest(mine, theirs)
@@ -64,49 +72,58 @@ class Directory:
         return Directory(self.codes + other.codes, roster)
 
 
+NOBODY = Directory([], Roster([]))
+
+
 def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> None:
     """Replace the population. People who have left it stay known to redaction and decoding."""
     actor.require(Can.HOLD_KEY)
     loaded = Directory(key.codes(roster.ids), roster)
-    codes = np.sort(np.array(loaded.codes, dtype=CODE_TYPE))
-    if (codes[1:] == codes[:-1]).any():
+    if len(loaded.index) < len(roster):
         raise BadInput("Two people on the roster would get the same code. Check that each ID appears once.")
     with acting(actor, Can.HOLD_KEY):
-        if keyring(actor.study).people:
-            before = everyone(key)
-            former = before.only([person for person, code in enumerate(before.codes) if code not in loaded.index])
-            put_named(actor.study, "former", former.as_json())
-            # A rater who was not on the old roster may be on this one.
-            found = {user: code for user, code in rater_codes(actor.study).items() if code}
-            store.put_json(actor.study, "raters", found)
-        put_named(actor.study, "roster", loaded.as_json())
-        store.put(actor.study, "population", codes.tobytes())
+        known = everyone(key) if keyring(actor.study).people else NOBODY
+        keep_population(key, loaded, known.without(loaded.index))
+        # A rater who was not on the old roster may be on this one.
+        store.put_json(actor.study, CHECKED_RATERS, list(rater_codes(key)))
         Keyring.objects.filter(study=actor.study).update(people=len(roster))
         audit.record(actor, "roster.loaded", people=len(roster))
 
 
+def keep_population(key: IdentityKey, listed: Directory, others: Directory) -> None:
+    """Store the listed people as the population, except for the raters. The caller holds the study's lock."""
+    if raters := listed.index.keys() & rater_codes(key).values():
+        listed, others = listed.without(raters), others + listed.only(sorted(listed.index[code] for code in raters))
+    put_named(key.study, "roster", listed.as_json())
+    put_named(key.study, "others", others.as_json())
+    store.put(key.study, "population", np.sort(np.array(listed.codes, dtype=CODE_TYPE)).tobytes())
+
+
 def current(key: IdentityKey) -> Directory:
-    """The people on the latest roster."""
+    """The population: the people on the latest roster, but for the raters."""
     stored = key.get_named("roster")
     if stored is None:
         raise WrongState(NO_ROSTER)
     return Directory.from_json(stored)
 
 
+def others(key: IdentityKey) -> Directory:
+    """The raters, and the people of earlier rosters."""
+    return Directory.from_json(key.get_named("others"))
+
+
 def everyone(key: IdentityKey) -> Directory:
-    """The people on any roster that this study has had."""
-    former = key.get_named("former")
-    return current(key) + Directory.from_json(former) if former else current(key)
+    """The people on any roster that this study has had, the population first."""
+    return current(key) + others(key)
 
 
 def population_codes(study: Study) -> Codes:
-    """The latest roster's codes, sorted."""
-    stored = store.get(study, "population")
-    if not stored:
+    """Sorted."""
+    if not store.has(study, "population"):
         raise WrongState(NO_ROSTER)
-    return np.frombuffer(stored, dtype=CODE_TYPE)
+    return np.frombuffer(store.get(study, "population"), dtype=CODE_TYPE)
 
 
-def rater_codes(study: Study) -> dict[int, str]:
-    """By user ID, each checked rater's own code; empty for one who is not on the roster."""
-    return {int(user): code for user, code in (store.get_json(study, "raters") or {}).items()}
+def rater_codes(key: IdentityKey) -> dict[int, str]:
+    """By user ID, the code of each rater who was found on a roster. An account has a name, so this is an identity."""
+    return {int(user): code for user, code in (key.get_named("raters") or {}).items()}

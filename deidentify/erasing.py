@@ -16,7 +16,7 @@ def erase_identities(actor: Actor) -> None:
     study = actor.study
     decoding.end_requests(actor)
     _delete_key(study)
-    # Each rater's own code is an identity too, and the population less a round's people would give those away.
+    # A round's people less the population would give away the codes of raters who joined after it.
     for prefix in (NAMED, "raters", "population"):
         store.drop(study, prefix)
     study.identities_destroyed_at = timezone.now()

@@ -12,7 +12,7 @@ from blindpanel.errors import Question
 from blindpanel.models import Study
 from blindpanel.roles import Can
 from deidentify import store
-from deidentify.columns import get_column, put_column
+from deidentify.columns import COLUMNS, get_column, put_column
 from deidentify.directory import CODE_TYPE
 from deidentify.models import Keyring
 
@@ -36,7 +36,7 @@ def load_outcomes(actor: Actor, codes: Sequence[str], values: NDArray[np.float64
 
 def outcomes_digest(study: Study) -> str:
     """Changes whenever the outcomes do."""
-    return digest(study.pk, "outcomes", store.get(study, "outcomes"))
+    return digest(study.pk, "outcomes", store.get(study, COLUMNS + "outcomes"))
 
 
 def outcomes_of(study: Study, codes: Sequence[str]) -> NDArray[np.float64]:

@@ -9,18 +9,25 @@ from blindpanel.models import Member, Study
 from blindpanel.roles import Can, Role
 from blindpanel.studies import current_members
 from deidentify import directory, store
-from deidentify.directory import Directory, rater_codes
-from deidentify.identity import IdentityKey
+from deidentify.columns import drop_from_columns
+from deidentify.datakey import DataKey
+from deidentify.directory import CHECKED_RATERS, Directory, rater_codes
+from deidentify.identity import IdentityKey, put_named
 from deidentify.intake import Matcher
+
+_LATE = "raters/late"
 
 
 def unchecked_raters(study: Study) -> list[Member]:
-    checked = rater_codes(study)
+    checked = store.get_json(study, CHECKED_RATERS) or []
     return [rater for rater in current_members(study, Role.RATER) if rater.user_id not in checked]
 
 
 def check_raters(actor: Actor, key: IdentityKey, personal_ids: Mapping[int, str] | None = None) -> int:
-    """Find each rater by the ID given for that member, else by e-mail, else by name. Return how many were found."""
+    """Take the raters out of the population, and return how many are on the roster.
+
+    Each is found by the ID given for that member, else by e-mail, else by name.
+    """
     actor.require(Can.HOLD_KEY)
     people = directory.everyone(key)
     raters = list(current_members(actor.study, Role.RATER))
@@ -38,12 +45,38 @@ def check_raters(actor: Actor, key: IdentityKey, personal_ids: Mapping[int, str]
         person = person if person >= 0 else by_name.get(_words(rater.user.name), -1)
         found[rater.user_id] = people.codes[person] if person >= 0 else ""
     with acting(actor, Can.HOLD_KEY):
-        before = rater_codes(actor.study)
-        codes = {user: code or before.get(user, "") for user, code in found.items()}
-        store.put_json(actor.study, "raters", before | codes)
-        on_roster = sum(map(bool, codes.values()))
-        audit.record(actor, "roster.raters_checked", raters=len(codes), on_roster=on_roster)
+        before = rater_codes(key)
+        new = {user: code for user, code in found.items() if code and code != before.get(user)}
+        if new:
+            put_named(actor.study, "raters", before | new)
+            _take_out(actor, key, new)
+        store.put_json(actor.study, CHECKED_RATERS, sorted({*before, *found}))
+        on_roster = len(found.keys() & {*before, *new})
+        audit.record(actor, "roster.raters_checked", raters=len(found), on_roster=on_roster)
     return on_roster
+
+
+def watch_for_late_raters(study: Study) -> None:
+    """While a round is past freeze, a new rater may be in it. Seating them takes their code, without a passphrase."""
+    store.put_json(study, _LATE, late_raters(study))
+
+
+def late_raters(study: Study) -> dict[int, str]:
+    return {int(user): code for user, code in (store.get_json(study, _LATE) or {}).items()}
+
+
+def forget_late_raters(study: Study) -> None:
+    store.drop(study, _LATE)
+
+
+def _take_out(actor: Actor, key: IdentityKey, codes: dict[int, str]) -> None:
+    """A rater's account has a name, so a score left over from the population would be plainly theirs. It goes too."""
+    directory.keep_population(key, directory.current(key), directory.others(key))
+    drop_from_columns(actor.study, list(codes.values()))
+    if store.has(actor.study, _LATE):
+        store.put_json(actor.study, _LATE, late_raters(actor.study) | codes)
+    # An old database backup still holds those scores.
+    DataKey(actor.study).rotate(actor)
 
 
 def _words(name: str) -> frozenset[str]:

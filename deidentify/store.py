@@ -30,6 +30,10 @@ def has(study: Study, name: str) -> bool:
     return Chunk.objects.filter(study=study, name=name).exists()
 
 
+def names(study: Study, prefix: str) -> list[str]:
+    return list(Chunk.objects.filter(study=study, name__startswith=prefix, part=0).values_list("name", flat=True))
+
+
 def drop(study: Study, prefix: str) -> None:
     """Delete everything whose name starts with `prefix`."""
     Chunk.objects.filter(study=study, name__startswith=prefix).delete()

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from blindpanel.roles import Role
-from blindpanel.studies import current_members
 from deidentify.columns import get_column
-from deidentify.directory import CODE_TYPE, population_codes, rater_codes
+from deidentify.directory import population_codes
+from deidentify.identity import keyring
 from panel.draw import Population
 from panel.models import Round, Tool, Unscored
 from panel.protocol import Protocol
@@ -38,11 +37,7 @@ def census(round: Round) -> Census:
         return Census(scenarios, {"population": len(scenarios.codes)})
 
     study = round.study
-    roster = population_codes(study)
-    own_codes = rater_codes(study)
-    raters = [own_codes.get(rater.user_id, "") for rater in current_members(study, Role.RATER)]
-    codes = roster[~np.isin(roster, np.array(raters, dtype=CODE_TYPE))]
-
+    codes, on_roster = population_codes(study), keyring(study).people
     scores = {}
     analysed = np.ones(len(codes), dtype=bool)
     for tool in tools_of(round):
@@ -57,8 +52,8 @@ def census(round: Round) -> Census:
         {name: values[analysed] for name, values in scores.items()},
     )
     counts = {
-        "roster": len(roster),
-        "raters_removed": len(roster) - len(codes),
+        "roster": on_roster,
+        "raters_removed": on_roster - len(codes),
         "unscored_excluded": int((~analysed).sum()),
         "population": len(population.codes),
     }

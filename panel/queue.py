@@ -153,13 +153,13 @@ def resume_label(actor: Actor, seat: Seat) -> str | None:
 
 def save_answer(
     actor: Actor, round_number: int, label: str, answer: Answer, *, comment: str | None = None
-) -> tuple[Seat, int]:
-    """Return the seat and the case's position. A `comment` of None keeps the saved one, and an empty one removes it."""
+) -> Assignment:
+    """A `comment` of None keeps the saved one, and an empty one removes it."""
     return save_answers(actor, round_number, {label: (answer, comment)})[0]
 
 
-def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[Answer, str | None]]) -> list[int]:
-    """Save all or none of these answers and comments, which are by label. Return the cases' positions."""
+def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[Answer, str | None]]) -> list[Assignment]:
+    """Save all or none of these answers and comments, which are by label."""
     with acting(actor, Can.RATE):
         seat, key, changes = own_seat(actor, round_number), DataKey(actor.study), []
         round, assignments = seat.round, _assignments(seat, list(answers))
@@ -182,7 +182,7 @@ def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[An
         if changes:
             add_versions(actor, key, seat, changes)
             stopping.reconsider(round, [assignment.case for assignment, _, _ in changes])
-    return [assignment.position or 0 for assignment in assignments]
+    return assignments
 
 
 def hand_over(seat: Seat) -> None:

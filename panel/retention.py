@@ -5,6 +5,7 @@ from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.roles import Can
 from deidentify import store
+from deidentify.columns import COLUMNS
 from deidentify.erasing import erase_identities, erase_study
 from deidentify.identity import keyring
 from panel.life import UNDER_WAY
@@ -35,7 +36,7 @@ def destroy_identities(actor: Actor, *, study_name: str) -> None:
             if round.protocol.draws_people:
                 store.drop(actor.study, round.stored("rows"))
         for tool in actor.study.tools.all():
-            store.drop(actor.study, tool.scores_name)
+            store.drop(actor.study, COLUMNS + tool.scores_name)
         actor.study.rounds.update(comments_waiting=0)
         audit.record(actor, "study.identities_destroyed", people=people)
         erase_identities(actor)

@@ -12,6 +12,7 @@ from blindpanel.access import Actor, acting
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.roles import Can, Role
 from blindpanel.studies import current_members
+from deidentify.raters import forget_late_raters, watch_for_late_raters
 from panel import cases, documents, life, seats
 from panel.checklist import checklist
 from panel.draw import draw
@@ -153,6 +154,10 @@ def _check(actor: Actor, protocol: Protocol) -> None:
 def _enter(round: Round, state: State) -> None:
     round.state = state
     round.save()
+    if round.study.rounds.filter(state__in=[State.FROZEN, State.DRAWN, State.OPEN]).exists():
+        watch_for_late_raters(round.study)
+    else:
+        forget_late_raters(round.study)
 
 
 def _receipt(round: Round, taken_at: str, digests: dict[str, str]) -> dict[str, Any]:

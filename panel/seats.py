@@ -11,7 +11,7 @@ from blindpanel.errors import BadInput, NotFound, WrongState
 from blindpanel.models import Member
 from blindpanel.roles import Can, Role
 from blindpanel.studies import current_members
-from deidentify.directory import rater_codes
+from deidentify.raters import late_raters, unchecked_raters
 from panel import documents, life, stopping
 from panel.dealing import deal, queue_order
 from panel.lots import Lots
@@ -105,7 +105,7 @@ def _rater(round: Round, member_id: int) -> Member:
         raise BadInput("Only a rater of this study can sit on its panel.")
     if round.seats.filter(member__user=member.user).exists():
         raise BadInput("That rater already has, or had, a seat on this panel.")
-    if round.protocol.draws_people and member.user_id not in rater_codes(round.study):
+    if round.protocol.draws_people and member in unchecked_raters(round.study):
         raise WrongState("A custodian must first check whether the new raters are on the roster.")
     return member
 
@@ -140,7 +140,7 @@ def _without_own_case(seat: Seat, queue: list[str]) -> list[str]:
     On the panel they lose one case either way, so that the length of their queue does not say whether they were.
     """
     round = seat.round
-    code = rater_codes(round.study).get(seat.member.user_id)
+    code = late_raters(round.study).get(seat.member.user_id)
     if not (queue and code and code in documents.frozen_population(round).codes):
         return queue
     drawn = documents.draw_of(round)

@@ -61,7 +61,7 @@ class Upload(Generic[Reading]):
 
     def people(self, passphrase: str) -> Directory:
         """Whom the file's rows are matched with."""
-        return Directory([], Roster([]))
+        return directory.NOBODY
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[Reading, Understood]:
         raise NotImplementedError
@@ -193,7 +193,8 @@ class OutcomesUpload(Upload[intake.OutcomeReading]):
     shows_rows = False
 
     def people(self, passphrase: str) -> Directory:
-        return directory.everyone(keys.unlock(self.actor, passphrase, to="load_outcomes"))
+        key = keys.unlock(self.actor, passphrase, to="load_outcomes")
+        return directory.everyone(key).without(set(directory.rater_codes(key).values()))
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.OutcomeReading, Understood]:
         reading = intake.read_outcomes(table, people.roster, **self._for_reader(options, "unlisted"))

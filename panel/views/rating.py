@@ -66,8 +66,9 @@ def rate(request: HttpRequest, actor: Actor, number: int, label: str) -> HttpRes
         try:
             if not form.is_valid():
                 raise BadInput("Not saved: " + " ".join(str(errors[0]) for errors in form.errors.values()))
-            seat, position = queue.save_answer(actor, number, label, _answer(form), comment=_comment(form))
-            return done(request, f"Saved {label}.", _address(seat, queue.next_label(actor, seat, after=position)))
+            saved = queue.save_answer(actor, number, label, _answer(form), comment=_comment(form))
+            following = queue.next_label(actor, saved.seat, after=saved.position or 0)
+            return done(request, f"Saved {label}.", _address(saved.seat, following))
         except BadInput as problem:
             typed = {"problem": problem, "answer": _answer(form), "comment": request.POST.get("comment", "")}
 

@@ -34,9 +34,9 @@ def test_a_long_document_comes_back_from_its_chunks(world, monkeypatch):
 
 
 def test_a_ciphertext_moved_to_another_row_does_not_open(world):
-    Chunk.objects.filter(name="raters").update(sealed=Chunk.objects.get(name="population").sealed)
+    Chunk.objects.filter(name="raters/checked").update(sealed=Chunk.objects.get(name="population").sealed)
     with pytest.raises(KeyMissing):
-        store.get(world.study, "raters")
+        store.get(world.study, "raters/checked")
 
 
 def test_a_row_is_as_long_for_yes_as_for_no(world):

@@ -59,7 +59,7 @@ def test_raters_are_found_by_email_by_name_or_by_the_id_given(world):
     ray, rita, rex = world.raters
     load(world, ["1", "2", "3"], ["Raymond", "rita", "Reginald"], ["RAY@example.org", "", ""])
     assert raters.check_raters(world.custodian, world.key, {member_id(rex): "3"}) == 3
-    found = directory.rater_codes(world.study)
+    found = directory.rater_codes(world.key)
     assert [found[rater.user.pk] for rater in (ray, rita, rex)] == world.key.codes(["1", "2", "3"])
 
 

@@ -99,7 +99,9 @@ def test_erasing_needs_the_admin_the_name_and_no_round_under_way(world, erase):
         erase(world.custodian, study_name=NAME)
     with pytest.raises(WrongState, match="Round 1 is still under way"):
         erase(world.admin, study_name=NAME)
+    assert len(back_up(world.study)) == before
     rounds.abandon_round(world.admin, round, reason="Time is up.")
+    before = len(back_up(world.study))
     with pytest.raises(BadInput, match="not the study's name"):
         erase(world.admin, study_name="Another study")
     assert len(back_up(world.study)) == before

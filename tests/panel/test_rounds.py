@@ -1,7 +1,7 @@
 import pytest
 
 from blindpanel.errors import BadInput, Forbidden, WrongState
-from deidentify import directory, raters
+from deidentify import directory, raters, store
 from panel import closed, documents, rounds
 from panel.checklist import checklist
 from panel.models import State
@@ -160,4 +160,17 @@ def test_raters_on_the_roster_leave_the_population_before_freeze(world):
     round = world.round(State.DRAWN)
 
     assert (round.counts["raters_removed"], round.counts["population"]) == (1, 59)
-    assert directory.rater_codes(world.study)[late.user.pk] not in documents.frozen_population(round).codes
+    assert directory.rater_codes(world.key)[late.user.pk] not in documents.frozen_population(round).codes
+
+
+def test_the_data_key_alone_opens_nothing_about_a_rater_on_the_roster(world):
+    raters.check_raters(world.custodian, world.key, {world.raters[0].members[0].pk: personal_id(7)})
+    upload(RosterUpload(world.custodian), roster_file(60))
+    raters.check_raters(world.custodian, world.key)
+    assert upload(ScoresUpload(world.custodian, world.tool), scores_file(60)).left_out == [9]
+    world.round(State.CLOSED)
+
+    own, another = (code.encode() for code in world.key.codes([personal_id(7), personal_id(8)]))
+    opened = b"".join(store.get(world.study, name) for name in store.names(world.study, ""))
+    assert another in opened
+    assert own not in opened
