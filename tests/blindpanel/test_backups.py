@@ -90,6 +90,16 @@ def test_a_restored_site_has_every_row_and_carries_on(backed_up, tmp_path, postg
         assert site.script(DESCRIBE + CARRY_ON) == tables
 
 
+@pytest.mark.skipif(not POSTGRES, reason="needs PostgreSQL: set DATABASE_URL")
+def test_a_site_moves_from_sqlite_to_postgresql(site, tmp_path):
+    files = [tmp_path / "site.zip", "--keys", tmp_path / "keys.json"]
+    with empty_site(tmp_path / "small", postgres=None) as small:
+        tables = small.script(BUILD + DESCRIBE)
+        small.run("backup", *files)
+    site.run("restore", *files)
+    assert site.script(DESCRIBE + CARRY_ON) == tables
+
+
 def test_a_round_of_a_restored_site_verifies_against_the_receipt_from_before(backed_up, site, tmp_path):
     original, data, key_file, _ = backed_up
     (tmp_path / "receipt.json").write_text(original.script(RECEIPT))

@@ -39,9 +39,12 @@ def test_every_command_of_the_product_is_listed():
     assert ours <= cli.COMMANDS.keys()
 
 
-@pytest.mark.parametrize("arguments", [["serve", "--help"], ["plan", "--help"], ["check"]])
-def test_help_and_checks_create_nothing(site, arguments):
-    site.run(*arguments)
+@pytest.mark.parametrize(
+    "command", ["serve --help", "check", "preview scores FILE", "analyze roc FILE", "plan --population 5000"]
+)
+def test_commands_that_need_no_site_create_nothing(site, tmp_path, command):
+    (tmp_path / "scores.csv").write_text("id,score,outcome\na1,4,1\na2,3,0\na3,2,1\na4,1,0\n")
+    site.run(*(tmp_path / "scores.csv" if word == "FILE" else word for word in command.split()))
     assert not site.home.exists()
 
 
