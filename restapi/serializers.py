@@ -15,16 +15,15 @@ MAX_ID = 2**63 - 1
 
 
 class Strict(Serializer):
-    """A misspelt field is refused: it would otherwise take its default without a word."""
-
     def to_internal_value(self, data: Any) -> Any:
+        # A misspelt field would otherwise take its default without a word.
         if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
             raise serializers.ValidationError({name: ["There is no such field."] for name in unknown[:20]})
         return super().to_internal_value(data)
 
 
 def takes(name: str, /, **fields: Field) -> Shape:
-    return type(name, (Strict,), {"__doc__": "", **fields})
+    return type(name, (Strict,), fields)
 
 
 def gives(name: str, /, **fields: Field) -> Shape:

@@ -8,7 +8,7 @@ from blindpanel.access import Actor
 from blindpanel.roles import Can
 from evaluation.analysis.kinds import Kind
 from evaluation.analysis.options import Option
-from evaluation.analysis_form import MAX_BYTES, MAX_CELLS
+from evaluation.analysis_form import MAX_BYTES, AnalysisForm
 from evaluation.metrics.estimate import as_json
 from evaluation.metrics.wishes import Wishes
 from evaluation.plan_form import PlanForm
@@ -30,7 +30,7 @@ def analysis(kind: Kind) -> Endpoint:
         if file and len(file) > MAX_BYTES:
             raise TooLarge(f"The limit is {MAX_BYTES:,} bytes. The command “blindpanel analyze” takes more.")
         typed = {name: [*map(str, value)] if isinstance(value, list) else str(value) for name, value in options.items()}
-        return kind.analyze(file, typed, most_cells=MAX_CELLS)
+        return kind.analyze(file, typed, most_rows=AnalysisForm(kind=kind).most_rows)
 
     act.__name__, act.__doc__ = f"analyze_{kind.module}", f"{kind.title}\n\n{kind.summary}"
     fields = {option.name: _field(option) for option in kind.options}
