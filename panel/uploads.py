@@ -142,7 +142,10 @@ class ScoresUpload(Upload[intake.ScoreReading]):
             "unscored": reading.unscored,
             "different_scores": len(np.unique(reading.values[~np.isnan(reading.values)])),
         }
-        return reading, self._understood(reading, options, counts, reading.unmatched_rows)
+        understood = self._understood(reading, options, counts, reading.unmatched_rows)
+        # The reading's own `unscored` is a count, not this option.
+        understood.options["unscored"] = options.get("unscored")
+        return reading, understood
 
     def store(self, reading: intake.ScoreReading, people: Directory, options: Options, passphrase: str) -> None:
         unscored, negated = options.get("unscored"), reading.riskier == "lower"
