@@ -40,7 +40,8 @@ def test_every_command_of_the_product_is_listed():
 
 
 @pytest.mark.parametrize(
-    "command", ["serve --help", "check", "preview scores FILE", "analyze roc FILE", "plan --population 5000"]
+    "command",
+    ["serve --help", "check", "preview scores FILE", "analyze roc FILE", "plan --population 5000 --win-rate 0.8"],
 )
 def test_commands_that_need_no_site_create_nothing(site, tmp_path, command):
     (tmp_path / "scores.csv").write_text("id,score,outcome\na1,4,1\na2,3,0\na3,2,1\na4,1,0\n")
