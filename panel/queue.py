@@ -185,23 +185,23 @@ def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[An
     return assignments
 
 
-def hand_over(seat: Seat) -> None:
+def hand_over(seat: Seat, *, undecided: int = 1) -> None:
     """Give the rater what is due next. The caller holds the study's lock."""
-    handed = list(_due(seat))
+    handed = list(_due(seat, undecided))
     for position, assignment in enumerate(handed, seat.assignments.exclude(position=None).count() + 1):
         assignment.position = position
     Assignment.objects.bulk_update(handed, ["position"], batch_size=100)
 
 
-def _due(seat: Seat) -> QuerySet[Assignment]:
-    """The whole queue, unless the round can stop: then one undecided case, or one block of pairs."""
+def _due(seat: Seat, undecided: int = 1) -> QuerySet[Assignment]:
+    """The whole queue, unless the round can stop: then so many undecided cases, or one block of pairs."""
     protocol = seat.round.protocol
     due = seat.assignments.filter(position=None).order_by("order")
     if protocol.stop_early:
         return due.filter(case__block=seat.assignments.filter(version=0).order_by("order").values("case__block")[:1])
     if protocol.stop_at_majority and not seat.adjudicator:
         first_showing = seat.assignments.filter(case=OuterRef("case__repeat_of"), version__gt=0)
-        return due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:1]
+        return due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:undecided]
     return due
 
 

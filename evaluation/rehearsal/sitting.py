@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from blindpanel.access import Actor
+from blindpanel.access import Actor, acting
+from blindpanel.roles import Can
 from evaluation.rehearsal.experts import Experts
 from panel import queue, rounds, seats
 from panel.draw import Item
@@ -47,10 +48,11 @@ class Sitting:
         rounds.close_round(self.admin, self.round)
 
     def _answer_handed(self, rater: Actor, most: int | None = None) -> int:
-        """Answer what the round hands the rater next: all their cases, a block of pairs, or one undecided case."""
+        """Answer what the round hands the rater next: all their cases, a block of pairs, or the undecided cases."""
         seat = queue.own_seat(rater, self.round.number)
-        if not queue.next_label(rater, seat):
-            return 0
+        with acting(rater, Can.RATE):
+            # Nobody else rates meanwhile, so these are the very cases that would come one by one.
+            queue.hand_over(seat, undecided=len(self.items))
         labels = [label for _, label, answered in queue.overview(seat) if not answered][:most]
         answers = {label: (self.experts.answer(seat.label, self.items[label]), None) for label in labels}
         return len(queue.save_answers(rater, self.round.number, answers))
