@@ -9,7 +9,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.settings import patched_settings
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
-from rest_framework.serializers import CharField, DictField
+from rest_framework.serializers import CharField, DictField, ListField
 
 from blindpanel.roles import RIGHTS
 from restapi import repeats
@@ -115,6 +115,14 @@ class EndpointSchema(AutoSchema):
             answers[endpoint.status] = OpenApiResponse(body, "Done.")
         answers |= {(200, kind): OpenApiResponse(OpenApiTypes.BINARY, "The file.") for kind in endpoint.files}
         return answers | {status: OpenApiResponse(Error, text) for status, text in ERRORS.items()}
+
+    def _get_request_body(self, direction: Any = "request") -> Any:
+        """Otherwise a client may join several columns with commas."""
+        body = super()._get_request_body(direction)
+        if body and self.endpoint.takes_a_file:
+            several = [name for name, field in self.endpoint.takes().fields.items() if isinstance(field, ListField)]
+            body["content"]["multipart/form-data"]["encoding"] = {name: {"explode": True} for name in several}
+        return body
 
     def _is_list_view(self, serializer: Any = None) -> bool:
         return bool(self.endpoint.lists) and (serializer is None or getattr(serializer, "many", False))
