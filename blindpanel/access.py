@@ -45,7 +45,7 @@ class Actor:
 
 def actor_in(user: User, study_id: UUID | str) -> Actor:
     """An outsider is not told whether the study exists."""
-    members = list(Member.objects.filter(user=user, study=study_id, removed_at=None).select_related("study"))
+    members = list(Member.objects.filter(user=user, study_id=study_id, removed_at=None).select_related("study"))
     if not members:
         raise NotFound("There is no such study.")
     return Actor(user, members[0].study, members)

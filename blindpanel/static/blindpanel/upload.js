@@ -6,6 +6,11 @@ for (const form of document.querySelectorAll("form[enctype='multipart/form-data'
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    const limit = 256;
+    if ([...form.querySelectorAll("[type=file]")].some((field) => field.files[0]?.size > limit * 2 ** 20)) {
+      status.textContent = `The file is larger than the limit of ${limit} MB, so it was not sent.`;
+      return;
+    }
     const request = new XMLHttpRequest();
     const finish = (message) => {
       bar.hidden = true;

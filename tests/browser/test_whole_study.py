@@ -1,0 +1,107 @@
+"""From an empty site to a result, through pages alone."""
+
+import csv
+import io
+
+import pytest
+from django.urls import reverse
+
+from blindpanel.accounts.actions import first_account_token
+from tests.world import PASSPHRASE, PASSWORD, material_file, roster_file, scores_file
+
+PEOPLE = 40
+# Only the four top-ranked people's material says this.
+TELLING = "Threatened to take the customer list along."
+NEW_PASSWORD = {"New password": PASSWORD, "The same again": PASSWORD}
+
+
+def material():
+    rows = material_file(PEOPLE).decode().splitlines()
+    for person in range(4):
+        rows[2 + 2 * person] += f" {TELLING}"
+    return "\n".join(rows).encode()
+
+
+def invite(admin, tab, name, role, **post):
+    admin.press("Members").press("Invite a member")
+    admin.fill({"E-mail address": f"{name.lower()}@example.org", f"{role}.": True, **post}).look("invite")
+    link = admin.press("Make the link").look("invitation-link").page.locator("#secret").inner_text()
+    return tab().go(link).look("join").fill({"Your name": name, **NEW_PASSWORD}).press("Join")
+
+
+def set_up(tab):
+    admin = tab().go(reverse("first-account", args=[first_account_token()])).look("first-account")
+    admin.fill({"Your name": "Ada", "E-mail address": "ada@example.org", **NEW_PASSWORD}).press("Make the account")
+    admin.look("no-studies").press("Start a study").look("start-study")
+    admin.fill({"Name": "Invented pilot"}).press("Start the study").look("study-new")
+    assert "Invite a custodian" in admin.text
+
+    custodian, auditor = invite(admin, tab, "Cy", "Custodian"), invite(admin, tab, "Aud", "Auditor")
+    raters = [invite(admin, tab, name, "Rater", **{"A rater's": of}) for name, of in [("Ray", "HR"), ("Rita", "Legal")]]
+    raters[0].look("rater-nothing-yet")
+    admin.press("Members").look("members").press("Overview").press("Add a tool").look("add-tool")
+    admin.fill({"Name": "Watchtower", "Indicators": "USB use", "Risk metric": "Weighted sum"}).press("Add the tool")
+
+    custodian.press("Overview").press("Set passphrase")
+    custodian.fill({"New passphrase": PASSPHRASE, "The same again": PASSPHRASE}).press("Create the key")
+    custodian.look("recovery-code").press("Overview").press("Load roster").look("choose-file")
+    custodian.fill({"File": ("roster.csv", roster_file(PEOPLE))}).press("Preview").look("preview-roster")
+    custodian.fill({"Passphrase": PASSPHRASE}).press("Confirm and load").look("study-loading")
+    for step, data in [("Load scores", scores_file(PEOPLE)), ("Load material", material())]:
+        custodian.press(step).fill({"File": ("file.csv", data), "Passphrase": PASSPHRASE}).press("Preview")
+        custodian.look(f"preview-{step[5:]}").press("Confirm and load")
+    custodian.press("Check raters").fill({"Passphrase": PASSPHRASE}).press("Check the raters")
+    custodian.press("Data and tools").look("data")
+    return admin, custodian, auditor, raters
+
+
+def judge(rater, method):
+    rater.press("Overview").look("rater-home").press("Begin").look("queue-start").press("Start with the first")
+    while rater.page.locator("#answer").count():
+        telling = [TELLING in case for case in rater.page.locator("article").all_inner_texts()]
+        keys = {(True,): "9y", (False,): "2n", (True, False): "1", (False, True): "2", (False, False): "0"}
+        rater.page.keyboard.type(keys[tuple(telling)])
+        rater.look(f"rate-{method}").key("Enter")
+    assert "Thank you" in rater.look("queue-done").text
+
+
+@pytest.mark.parametrize("method", ["list", "pairs"])
+def test_a_study_from_an_empty_site_to_its_result(tab, method):
+    admin, custodian, auditor, raters = set_up(tab)
+
+    admin.press("Overview").press("Start a round").fill({f"{method.title()}:": True, "People to flag": 5})
+    if method == "list":
+        admin.fill({"Controls": 5})
+    admin.fill({"The organisation's size": 45, "How the people": "Everyone with an account"})
+    admin.fill({"Data collected from": "2025-01-01", "Data collected until": "2025-06-30"}).look(f"protocol-{method}")
+    admin.press("Save the draft").look("round-draft").press("Freeze").look("freeze")
+    assert "less than 12 months" in admin.text
+    assert "Power:" in admin.text
+    admin.press("Freeze round 1").look("round-frozen")
+
+    auditor.press("Overview").press("Witness").look("witness")
+    auditor.page.locator("[name=phrase]").fill("the kettle sings at dawn")
+    for tick in auditor.page.get_by_role("checkbox").all():
+        tick.check()
+    auditor.leave_by(auditor.page.locator("main form button").last.click)
+    admin.press("Overview").press("Draw").look("draw").press("Draw round 1")
+
+    custodian.press("Overview").press("Prepare").look("prepare").fill({"Passphrase": PASSPHRASE})
+    custodian.press("Redact the cases").look("review")
+    assert "[subject] copied" in custodian.text
+    custodian.press("Approve the cases")
+    admin.press("Overview").press("Check and open").look("open").press("View as a rater").look(f"preview-{method}")
+    admin.key("s").press("Leave the preview").press("Open round 1").look("round-open")
+
+    for rater in raters:
+        judge(rater, method)
+    admin.press("Overview").look("study-open").press("Close").look("close").press("Close round 1")
+    admin.look(f"results-{method}")
+
+    # Four of the five flagged people are of interest, and none of the controls.
+    assert ("4 of 5" if method == "list" else "90%") in admin.text or "4 1 5" in admin.text
+    admin.go(admin.page.url.split("rounds/")[0] + "exports/").look("exports")
+    with admin.page.expect_download() as download:
+        admin.page.get_by_role("button", name="Ratings").or_(admin.page.get_by_role("link", name="Ratings")).first.click()
+    ratings = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert len(ratings) == {"list": 20, "pairs": 10}[method]

@@ -1,0 +1,107 @@
+"""Choose a file, see a preview, confirm."""
+
+import re
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from blindpanel.models import Parcel
+from blindpanel.tables import write_csv
+from deidentify.identity import keyring
+from tests.world import PASSPHRASE, TOOL, client_of, full_name, personal_id, roster_file
+
+
+def choose(client, url, data):
+    return client.post(url, {"file": SimpleUploadedFile("file.csv", data), "passphrase": PASSPHRASE})
+
+
+def as_shown(page):
+    """What a browser would send back from the preview, untouched."""
+    form = page.context["form"]
+    hidden = dict(re.findall(r'name="(ticket|seen)" value="(\w*)"', page.text))
+    return hidden | {"offered": list(form.fields)} | {name: form.initial.get(name) or [] for name in form.fields}
+
+
+@pytest.fixture
+def cy(world):
+    return client_of(world.custodian)
+
+
+def scores_url(world):
+    return reverse("load-scores", args=[world.study.pk, world.tool.pk])
+
+
+def test_nothing_is_stored_until_the_preview_is_confirmed_with_the_passphrase(world, cy):
+    url = reverse("load-roster", args=[world.study.pk])
+    form = as_shown(choose(cy, url, roster_file(25))) | {"confirm": ""}
+    assert full_name(0).encode() not in bytes(Parcel.objects.get().sealed)
+
+    assert "not the passphrase" in cy.post(url, form | {"passphrase": "a wrong one"}).text
+    assert keyring(world.study).people == 60
+
+    assert cy.post(url, form | {"passphrase": PASSPHRASE}).status_code == 302
+    assert keyring(world.study).people == 25
+    assert not Parcel.objects.exists()
+    assert "already completed" in cy.post(url, form | {"passphrase": PASSPHRASE}).text
+
+
+def test_a_changed_column_is_previewed_before_it_is_loaded(world, cy):
+    data = write_csv(["id", "score", "older"], [[personal_id(n), n, n % 2] for n in range(60)])
+    changed = as_shown(choose(cy, scores_url(world), data)) | {"confirm": "", "score_column": "older"}
+
+    page = cy.post(scores_url(world), changed)
+
+    assert "Not loaded yet" in page.text
+    assert page.context["understood"].counts["different_scores"] == 2
+    assert cy.post(scores_url(world), as_shown(page) | {"confirm": ""}).status_code == 302
+
+
+def test_bad_input_names_the_line_and_changes_nothing(world, cy):
+    data = write_csv(["id", "score"], [[personal_id(n), "lots" if n == 3 else n] for n in range(60)])
+
+    page = choose(cy, scores_url(world), data)
+
+    assert page.status_code == 400
+    assert "line 5" in page.text
+    assert world.study.audit_trail.filter(action="tool.scores_loaded").count() == 1
+
+
+def test_the_preview_of_scores_names_nobody(world, cy):
+    page = choose(cy, scores_url(world), write_csv(["id", "score"], [[personal_id(n), n] for n in range(60)]))
+
+    assert not re.search(r"ZQ7\d{4}", page.text)
+
+
+def test_a_ticket_opens_for_nobody_else(world, cy):
+    form = as_shown(choose(cy, scores_url(world), write_csv(["id", "score"], [[personal_id(n), n] for n in range(60)])))
+
+    assert client_of(world.analyst).post(scores_url(world), form).status_code == 400
+
+
+def test_an_analyst_loads_scores_by_code_and_never_by_personal_id(world):
+    ann, ids = client_of(world.analyst), [personal_id(n) for n in range(60)]
+    assert (
+        choose(ann, scores_url(world), write_csv(["id", "score"], zip(ids, range(60), strict=True))).status_code == 400
+    )
+
+    page = choose(
+        ann, scores_url(world), write_csv(["code", "score"], zip(world.key.codes(ids), range(60), strict=True))
+    )
+    ann.post(scores_url(world), as_shown(page) | {"confirm": ""})
+
+    round = world.round("drawn")
+    assert set(range(55, 60)) <= set(world.persons(round).values())
+    assert not round.custodian_loaded_scores
+
+
+def test_a_vendor_is_not_told_of_a_rival(world):
+    world.add_tool("Rival", shift=3)
+    vendor = client_of(world.join("Vic", "analyst", tool="Rival"))
+    round = world.round("draft", tools=(TOOL, "Rival"))
+
+    for state in ("draft", "frozen", "open", "closed"):
+        world.advance(round, state)
+        pages = [world.study.get_absolute_url(), reverse("data", args=[world.study.pk]), round.get_absolute_url()]
+        assert all(page.status_code == 200 and TOOL not in page.text for page in map(vendor.get, pages))
+    assert vendor.get(scores_url(world)).status_code == 404
