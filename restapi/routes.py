@@ -1,6 +1,6 @@
 """Every address of the API. `gateway` resolves against these."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from evaluation.analysis.kinds import KINDS
 from restapi.endpoint import route
@@ -81,7 +81,7 @@ in_a_decode = [
     route("show/", post=privacy.show_decode),
 ]
 
-in_a_study = [
+in_a_study: list[URLPattern | URLResolver] = [
     route("", get=studies.get_study, put=studies.change_study),
     route("steps/", get=studies.list_steps),
     route("tokens/", get=studies.list_tokens),

@@ -1,6 +1,7 @@
 """The OpenAPI description, read from the endpoints. Only a request for it imports this module."""
 
 import inspect
+import threading
 from functools import cache
 from typing import Any
 
@@ -61,11 +62,13 @@ ERRORS = {
     415: "The body has another media type.",
     429: "Too many requests: see Retry-After.",
 }
+# The settings are the whole process's while they are patched.
+_patching = threading.Lock()
 
 
 @cache
 def openapi() -> dict[str, Any]:
-    with patched_settings(SETTINGS):
+    with _patching, patched_settings(SETTINGS):
         return SchemaGenerator(urlconf="restapi.routes").get_schema(public=True)
 
 
@@ -87,7 +90,7 @@ class EndpointSchema(AutoSchema):
     def get_summary(self) -> str:
         return self.docstring[0].removesuffix(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         roles = [role for role, rights in RIGHTS.items() if self.endpoint.right in rights]
         who = [f"**Roles:** {', '.join(roles)}."] * (len(roles) < len(RIGHTS))
         when = [f"**The round is:** {' or '.join(self.endpoint.states)}."] * bool(self.endpoint.states)

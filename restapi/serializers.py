@@ -11,6 +11,7 @@ from rest_framework.serializers import CharField, DictField, Field, IntegerField
 from deidentify.views.forms import passphrase_field
 
 Shape = type[Serializer]
+Fields = dict[str, Field]
 MAX_ID = 2**63 - 1
 
 
@@ -86,7 +87,7 @@ def like(field: forms.Field, **changes: Any) -> Field:
     return text(max_length=field.max_length, trim_whitespace=field.strip, allow_blank=optional, **common)
 
 
-def fields_of(form: type[forms.Form], *, but: tuple[str, ...] = ()) -> dict[str, Field]:
+def fields_of(form: type[forms.Form], *, but: tuple[str, ...] = ()) -> Fields:
     return {name: like(field) for name, field in form.base_fields.items() if name not in but}
 
 

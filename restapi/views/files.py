@@ -18,9 +18,9 @@ from panel import tools
 from panel.models import Round, State
 from panel.uploads import MaterialUpload, Option, OutcomesUpload, RosterUpload, ScenariosUpload, ScoresUpload, Upload
 from restapi.endpoint import endpoint
-from restapi.serializers import Columns, File, Shape, counts, gives, secret, takes, texts
+from restapi.serializers import Columns, Fields, File, Shape, counts, gives, secret, takes, texts
 
-FILE = {
+FILE: Fields = {
     "file": File(help_text="CSV, TSV, Excel, ODS, JSON or JSON Lines."),
     "sheet": CharField(required=False, trim_whitespace=False, help_text="The sheet of a workbook."),
     "dry_run": BooleanField(default=False, help_text="Only say how the file would be read."),

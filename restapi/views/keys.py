@@ -12,7 +12,7 @@ from deidentify.views.forms import NewPassphraseForm
 from restapi.endpoint import endpoint
 from restapi.serializers import Passphrase, gives, identifier, secret, takes, texts
 
-NEW = {"new_passphrase": secret(NewPassphraseForm.base_fields["new_passphrase"].help_text)}
+NEW = {"new_passphrase": secret(str(NewPassphraseForm.base_fields["new_passphrase"].help_text))}
 WithCode = takes("Code", code=secret("The join code or the recovery code."), **NEW)
 Recovery = gives("Recovery", recovery_code=CharField(help_text="Shown only now. Lock it away, apart from the server."))
 Keys = gives(

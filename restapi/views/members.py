@@ -12,9 +12,9 @@ from blindpanel.roles import Can, Discipline, Role
 from panel import members
 from panel.forms import InviteForm
 from restapi.endpoint import endpoint
-from restapi.serializers import fields_of, gives, takes
+from restapi.serializers import Fields, fields_of, gives, takes
 
-POST = {
+POST: Fields = {
     "id": IntegerField(),
     "role": ChoiceField(Role.values),
     "discipline": ChoiceField(Discipline.values, allow_blank=True),

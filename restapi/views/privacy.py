@@ -11,7 +11,7 @@ from panel import comments, retention
 from panel.decoding import request_decode as file_request
 from panel.models import Round, State
 from restapi.endpoint import endpoint
-from restapi.serializers import Passphrase, gives, secret, takes, texts
+from restapi.serializers import Fields, Passphrase, gives, secret, takes, texts
 
 Comment = gives(
     "Comment",
@@ -26,7 +26,7 @@ Release = takes(
     passphrase=secret(),
     texts=DictField(child=CharField(allow_blank=True, allow_null=True), help_text="By comment ID. Null withholds one."),
 )
-DECODE = {
+DECODE: Fields = {
     "number": IntegerField(),
     "state": ChoiceField(decoding.State.values, source="standing"),
     "people": IntegerField(),

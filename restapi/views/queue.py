@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateField, DateTimeField, IntegerField
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateField,
+    DateTimeField,
+    IntegerField,
+    ListField,
+)
 
 from blindpanel.access import Actor
 from blindpanel.errors import BadInput
@@ -11,14 +19,14 @@ from panel import answers, queue
 from panel.answers import Choice, Kind
 from panel.protocol import SCALE, Method
 from restapi.endpoint import endpoint
-from restapi.serializers import gives, takes
+from restapi.serializers import Fields, gives, takes
 
 MAX_ANSWERS = 500
 
 Entry = gives("Entry", field=CharField(), text=CharField())
 Event = gives("Event", date=CharField(), entries=Entry(many=True))
 Case = gives("Case", label=CharField(), facts=Entry(many=True), timeline=Event(many=True))
-ANSWER = {
+ANSWER: Fields = {
     "kind": ChoiceField([kind.value for kind in Kind], default=Kind.JUDGED.value),
     "rating": IntegerField(
         min_value=SCALE[0], max_value=SCALE[-1], allow_null=True, default=None, help_text="For a list or scenarios."
@@ -67,7 +75,7 @@ Queue = gives(
 Handed = gives("Handed", position=IntegerField(), label=CharField(), answered=BooleanField())
 After = takes("After", after=CharField(required=False, help_text="The label of a case to pass over for now."))
 LabelledAnswer = takes("LabelledAnswer", label=CharField(), **ANSWER, comment=COMMENT)
-Answers = takes("Answers", answers=LabelledAnswer(many=True, max_length=MAX_ANSWERS))
+Answers = takes("Answers", answers=ListField(child=LabelledAnswer(), max_length=MAX_ANSWERS))
 
 
 def _queue(actor: Actor, round_number: int) -> dict[str, Any]:

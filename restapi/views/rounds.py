@@ -15,7 +15,7 @@ from panel.protocol import MAX_ARM, Method, Protocol, ToolEntry
 from panel.protocol_form import INSTRUCTIONS, ProtocolForm, initial_from
 from panel.steps import round_steps
 from restapi.endpoint import endpoint
-from restapi.serializers import Number, counts, fields_of, gives, identifier, like, takes
+from restapi.serializers import Fields, Number, counts, fields_of, gives, identifier, like, takes
 from restapi.views import tools as tool_views
 from restapi.views.studies import Step
 
@@ -37,7 +37,7 @@ def _protocol(actor: Actor, choices: dict[str, Any]) -> Protocol:
 
 
 DEFAULTS = _choices(Protocol(instructions=INSTRUCTIONS))
-CHOICES = {
+CHOICES: Fields = {
     name: like(field, default=DEFAULTS[name]) for name, field in ProtocolForm.base_fields.items() if name != "tools"
 } | {
     "tools": ListField(child=CharField(), default=list, help_text="By name. Up to five for a list, one for pairs."),

@@ -44,5 +44,5 @@ def _field(option: Option) -> Field:
     common: dict[str, Any] = {"required": option.required, "help_text": option.help + default}
     if option.choices:
         return ChoiceField(option.choices, **common)
-    kind = {"number": Number, "whole": IntegerField}.get(option.type, CharField)
+    kind = Number if option.type == "number" else IntegerField if option.type == "whole" else CharField
     return ListField(child=kind(), **common) if option.repeats else kind(**common)

@@ -10,9 +10,9 @@ from panel import tools
 from panel.forms import ToolForm
 from panel.models import Unscored
 from restapi.endpoint import endpoint
-from restapi.serializers import fields_of, gives, takes
+from restapi.serializers import Fields, fields_of, gives, takes
 
-ENTRY = {
+ENTRY: Fields = {
     "name": CharField(),
     "indicators": CharField(),
     "risk_metric": CharField(),

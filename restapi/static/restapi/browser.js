@@ -19,5 +19,6 @@ SwaggerUIBundle({
   plugins: [layout],
   layout: "Operations",
   validatorUrl: null,
+  syntaxHighlight: false,
   parameterMacro: (operation, parameter) => (parameter.name === "study_id" ? study : parameter.default),
 });
