@@ -130,7 +130,7 @@ def close_round(actor: Actor, round: Round) -> None:
         saved = current_ratings(round)
         life.record(actor, round, "round.closed", answers=len(saved))
         round.comments_waiting = sum(bool(rating.sealed_comment) for rating in saved)
-        round.close_receipt = _receipt(round, "close", round.freeze_receipt["digests"])
+        round.close_receipt = _receipt(round, "close", (round.freeze_receipt or {})["digests"])
         round.ended_at = timezone.now()
         _enter(round, State.CLOSED)
 

@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from blindpanel.access import Actor
+from blindpanel.audit import Datum
 from blindpanel.errors import BadInput, NotFound, WrongState
 from blindpanel.models import Member
 from blindpanel.roles import Can, Role
@@ -112,7 +113,7 @@ def _rater(round: Round, member_id: int) -> Member:
 
 def _seat(actor: Actor, round: Round, member: Member, adjudicator: bool = False) -> Seat:
     seat = round.seats.create(member=member, number=round.seats.count() + 1, adjudicator=adjudicator)
-    about = {"user": member.user_id, "discipline": member.discipline}
+    about: dict[str, Datum] = {"user": member.user_id, "discipline": member.discipline}
     life.record(actor, round, "round.seated", seat=seat.label, adjudicator=adjudicator, **about)
     return seat
 

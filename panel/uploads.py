@@ -4,7 +4,7 @@ Pages and the API take the same steps: `people`, then `read`, then `store`.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
@@ -31,6 +31,8 @@ class Option:
     label: str
     takes: Literal["column", "column or none", "columns", "choice"]
     choices: Mapping[str, str] = field(default_factory=dict)
+    # The others say how the file is stored.
+    for_reader: bool = True
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,11 @@ class Upload(Generic[Reading]):
     def _understood(
         self, reading: Reading, options: Options, counts: dict[str, int], left_out: list[int]
     ) -> Understood:
-        return Understood(counts, left_out, {name: getattr(reading, name, options.get(name)) for name in self.options})
+        settled = {name: getattr(reading, name) for name in self._for_reader(options)}
+        return Understood(counts, left_out, {name: options.get(name) for name in self.options} | settled)
 
-    def _for_reader(self, options: Options, *but: str) -> dict[str, Any]:
-        return {name: options.get(name) for name in self.options if name not in but}
+    def _for_reader(self, options: Options) -> dict[str, Any]:
+        return {name: options.get(name) for name, option in self.options.items() if option.for_reader}
 
 
 class RosterUpload(Upload[intake.RosterReading]):
@@ -119,7 +122,7 @@ class ScoresUpload(Upload[intake.ScoreReading]):
             "choice",
             {"max": "The riskiest score", "mean": "The mean", "sum": "The sum"},
         ),
-        "unscored": Option("People without a score", "choice", dict(Unscored.choices)),
+        "unscored": Option("People without a score", "choice", dict(Unscored.choices), for_reader=False),
     }
     shows_rows = False
 
@@ -135,17 +138,15 @@ class ScoresUpload(Upload[intake.ScoreReading]):
         return Directory(codes, Roster(codes))
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.ScoreReading, Understood]:
-        reading = intake.read_scores(table, people.roster, **self._for_reader(options, "unscored"))
+        reading = intake.read_scores(table, people.roster, **self._for_reader(options))
         tools.check_unscored(reading.unscored, options.get("unscored"))
+        reading = replace(reading, riskier=reading.riskier or "higher")
         counts = {
             "scored": len(reading.values) - reading.unscored,
             "unscored": reading.unscored,
             "different_scores": len(np.unique(reading.values[~np.isnan(reading.values)])),
         }
-        understood = self._understood(reading, options, counts, reading.unmatched_rows)
-        # The reading's own `unscored` is a count, not this option.
-        understood.options["unscored"] = options.get("unscored")
-        return reading, understood
+        return reading, self._understood(reading, options, counts, reading.unmatched_rows)
 
     def store(self, reading: intake.ScoreReading, people: Directory, options: Options, passphrase: str) -> None:
         unscored, negated = options.get("unscored"), reading.riskier == "lower"
@@ -169,6 +170,7 @@ class MaterialUpload(Upload[intake.MaterialReading]):
             "Material loaded before",
             "choice",
             {"replace": "Is replaced by this file", "keep": "Stays, and this file is added"},
+            for_reader=False,
         ),
     }
 
@@ -176,7 +178,7 @@ class MaterialUpload(Upload[intake.MaterialReading]):
         return directory.everyone(keys.unlock(self.actor, passphrase, to="load_material"))
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.MaterialReading, Understood]:
-        reading = intake.read_material(table, people.roster, **self._for_reader(options, "earlier"))
+        reading = intake.read_material(table, people.roster, **self._for_reader(options))
         material.check_earlier(self.actor.study, options.get("earlier"))
         counts = {"rows": len(reading.material.people), "people": len(set(reading.material.people))}
         return reading, self._understood(reading, options, counts, reading.unmatched_rows)
@@ -191,7 +193,7 @@ class OutcomesUpload(Upload[intake.OutcomeReading]):
     options = {
         "id_column": Option("Personal ID", "column"),
         "outcome_column": Option("Outcome", "column"),
-        "unlisted": Option("People whom the file does not list", "choice", outcomes.UNLISTED),
+        "unlisted": Option("People whom the file does not list", "choice", outcomes.UNLISTED, for_reader=False),
     }
     shows_rows = False
 
@@ -200,7 +202,7 @@ class OutcomesUpload(Upload[intake.OutcomeReading]):
         return directory.everyone(key).without(set(directory.rater_codes(key).values()))
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.OutcomeReading, Understood]:
-        reading = intake.read_outcomes(table, people.roster, **self._for_reader(options, "unlisted"))
+        reading = intake.read_outcomes(table, people.roster, **self._for_reader(options))
         outcomes.check_unlisted(reading.values, options.get("unlisted"))
         counts = {"confirmed": int((reading.values == 1).sum()), "cleared": int((reading.values == 0).sum())}
         return reading, self._understood(reading, options, counts, reading.unmatched_rows)

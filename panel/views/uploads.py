@@ -18,7 +18,7 @@ from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can
 from blindpanel.tables import Table
 from deidentify.directory import Directory
-from deidentify.views.forms import PassphraseForm
+from deidentify.views.forms import PassphraseForm, require_roster
 from panel import tools
 from panel.models import Round, State
 from panel.upload_forms import FileForm, options_form, posted_options
@@ -60,27 +60,29 @@ def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
 
     def first_look(file: UploadedFile, passphrase: str = "") -> HttpResponse:
         data = file.read()
-        try:
-            table: Table | Question = upload.table(data)
-        except Question as question:
-            table = question
-        people = upload.people(passphrase)
+        table, people = _table(upload, data), upload.people(passphrase)
         # JSON holds no line break of its own, so the first one ends it.
         parcel = json.dumps(people.as_json()).encode() + b"\n" + data
-        return _preview(
-            request, upload, parcels.hold(parcel, study=study, purpose=purpose, lasting=WAITS), table, people
-        )
+        ticket = parcels.hold(parcel, study=study, purpose=purpose, lasting=WAITS)
+        return _preview(request, upload, ticket, table, people)
 
     if ticket := request.POST.get("ticket"):
         directory, _, data = parcels.fetch(ticket, study=study, purpose=purpose).partition(b"\n")
-        try:
-            table: Table | Question = upload.table(data, request.POST.get("sheet") or None)
-        except Question as question:
-            table = question
+        table = _table(upload, data, request.POST.get("sheet") or None)
         return _preview(request, upload, ticket, table, Directory.from_json(json.loads(directory)))
 
+    if upload.key_step == "read":
+        require_roster(upload.actor)
     page = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
     return form_page(request, partial(FileForm, upload=upload), first_look, button="Preview", **page)
+
+
+def _table(upload: Upload[Any], data: bytes, sheet: str | None = None) -> Table | Question:
+    """Or the question of which sheet to read."""
+    try:
+        return upload.table(data, sheet)
+    except Question as question:
+        return question
 
 
 def _preview(
@@ -109,12 +111,11 @@ def _preview(
     except (BadInput, WrongState) as problem:
         context["problem"] = problem
 
+    # A set of columns or a choice is offered once it is settled or asked for: an untouched one would read as "none".
     offered = {
         name: option
         for name, option in upload.options.items()
-        if name == asked
-        or chosen.get(name) is not None
-        or (option.takes.startswith("column") and option.takes != "columns")
+        if name == asked or chosen.get(name) is not None or option.takes in ("column", "column or none")
     }
     context |= {
         "table": table,

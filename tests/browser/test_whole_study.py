@@ -99,9 +99,11 @@ def test_a_study_from_an_empty_site_to_its_result(tab, method):
     admin.look(f"results-{method}")
 
     # Four of the five flagged people are of interest, and none of the controls.
-    assert ("4 of 5" if method == "list" else "90%") in admin.text or "4 1 5" in admin.text
-    admin.go(admin.page.url.split("rounds/")[0] + "exports/").look("exports")
+    assert {"list": "Flagged 4 1 5 Controls 0 5 5", "pairs": "90%"}[method] in admin.text
+    admin.press("Exports").look("exports")
     with admin.page.expect_download() as download:
-        admin.page.get_by_role("button", name="Ratings").or_(admin.page.get_by_role("link", name="Ratings")).first.click()
+        admin.page.get_by_role("button", name="Ratings").or_(
+            admin.page.get_by_role("link", name="Ratings")
+        ).first.click()
     ratings = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert len(ratings) == {"list": 20, "pairs": 10}[method]
