@@ -121,6 +121,7 @@ class Case(Sealed):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="label_used_once", fields=["round", "label"])]
+        indexes = [models.Index(name="cases_by_block", fields=["round", "block"])]
 
     @property
     def purpose(self) -> str:
@@ -165,7 +166,7 @@ class Assignment(models.Model):
             models.UniqueConstraint(name="assigned_once", fields=["seat", "case"]),
             models.UniqueConstraint(name="handed_over_once", fields=["seat", "position"]),
         ]
-        indexes = [models.Index(name="rater_pace", fields=["seat", "answered_at"])]
+        indexes = [models.Index(name="answered_or_due", fields=["seat", "answered_at", "order"])]
 
 
 class Rating(Sealed):

@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 
 from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.errors import BadInput, NotFound, WrongState
 from blindpanel.roles import Can
 from deidentify.datakey import DataKey
 from deidentify.identity import seal_for_custodians
-from panel import stopping
+from panel import lookups, stopping
 from panel.answers import Answer
 from panel.display import Shown
+from panel.evidence import BLOCK
 from panel.models import Assignment, Round, Seat, State
 from panel.ratings import add_versions, comment_purpose, own_rating
+
+Row = TypeVar("Row")
 
 MAX_COMMENT = 2000
 # Until a rater has a pace of their own.
@@ -48,11 +51,9 @@ class Card:
 
 
 def own_seat(actor: Actor, round_number: int) -> Seat:
-    seats = Seat.objects.filter(member=actor.require(Can.RATE), round__number=round_number, released_at=None)
-    try:
-        seat = seats.select_related("round").get()
-    except Seat.DoesNotExist:
-        raise NotFound("There is no such round.") from None
+    seat = _first(lookups.held_seat(actor.require(Can.RATE).pk, round_number))
+    if seat is None:
+        raise NotFound("There is no such round.")
     seat.round.study = actor.study
     _require_open(seat.round)
     return seat
@@ -86,15 +87,16 @@ def takes_comments(round: Round) -> bool:
 
 
 def standing(seat: Seat) -> Standing:
-    counts = seat.assignments.aggregate(total=Count("pk"), answered=Count("answered_at"))
-    recent = seat.assignments.exclude(answered_at=None).order_by("-answered_at").values_list("answered_at", flat=True)
-    gaps = [(later - earlier).total_seconds() for later, earlier in pairwise(filter(None, recent[:8]))]
+    answered, total = _first(lookups.answered_and_total(seat.pk)) or (0, 0)
+    recent = lookups.latest_answer_times(seat.pk)
+    gaps = [(later - earlier).total_seconds() for later, earlier in pairwise(filter(None, recent))]
     seconds = min(max(median(gaps), 5), 600) if len(gaps) >= 3 else USUAL_SECONDS
     protocol = seat.round.protocol
     return Standing(
-        **counts,
+        answered=answered,
+        total=total,
         at_most=(protocol.stop_at_majority or protocol.stop_early) and not seat.adjudicator,
-        minutes_left=int(-(-seconds * (counts["total"] - counts["answered"]) // 60)),
+        minutes_left=int(-(-seconds * (total - answered) // 60)),
     )
 
 
@@ -112,7 +114,7 @@ def overview(seat: Seat) -> list[tuple[int, str, bool]]:
 
 
 def card(seat: Seat, label: str) -> Card:
-    (assignment,), key = _assignments(seat, [label]), DataKey(seat.round.study)
+    assignment, key = _assignment(seat, label), DataKey(seat.round.study)
     saved = own_rating(key, assignment)
     return Card(
         label=label,
@@ -125,19 +127,19 @@ def card(seat: Seat, label: str) -> Card:
 
 
 def label_at(seat: Seat, position: int) -> str | None:
-    return seat.assignments.filter(position=position).values_list("case__label", flat=True).first()
+    return _first(lookups.label_at(seat.pk, position))
 
 
 def next_label(actor: Actor, seat: Seat, *, after: int = 0) -> str | None:
     """The first unanswered case after that position, else a new one, else one that was skipped; None when done."""
-    waiting = seat.assignments.filter(version=0).order_by("position").values_list("case__label", flat=True)
-    if label := waiting.filter(position__gt=after).first():
+    if label := _first(lookups.first_unanswered(seat.pk, after)):
         return label
     with acting(actor, Can.RATE):
-        # Under the lock, another tab may already have fetched the next one.
-        if not waiting.filter(position__gt=after).exists():
+        # By now the round may have ended, or another tab may have fetched the next one.
+        held = _first(lookups.held_seat(seat.member_id, seat.round.number))
+        if held and held.round.state == State.OPEN and not lookups.first_unanswered(seat.pk, after):
             hand_over(seat)
-    return waiting.filter(position__gt=after).first() or waiting.filter(position__gt=0).first()
+    return _first(lookups.first_unanswered(seat.pk, after) or lookups.first_unanswered(seat.pk, 0))
 
 
 def following_label(actor: Actor, seat: Seat, position: int) -> str | None:
@@ -162,7 +164,7 @@ def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[An
     """Save all or none of these answers and comments, which are by label."""
     with acting(actor, Can.RATE):
         seat, key, changes = own_seat(actor, round_number), DataKey(actor.study), []
-        round, assignments = seat.round, _assignments(seat, list(answers))
+        round, assignments = seat.round, [_assignment(seat, label) for label in answers]
         method = round.protocol.method
         for assignment, (label, (answer, comment)) in zip(assignments, answers.items(), strict=True):
             answer.check(method)
@@ -187,18 +189,24 @@ def save_answers(actor: Actor, round_number: int, answers: Mapping[str, tuple[An
 
 def hand_over(seat: Seat, *, undecided: int = 1) -> None:
     """Give the rater what is due next. The caller holds the study's lock."""
-    handed = list(_due(seat, undecided))
-    for position, assignment in enumerate(handed, seat.assignments.exclude(position=None).count() + 1):
-        assignment.position = position
-    Assignment.objects.bulk_update(handed, ["position"], batch_size=100)
+    handed = _first(lookups.last_position(seat.pk)) or 0
+    due = enumerate(_due(seat, undecided).values_list("order", flat=True), handed + 1)
+    # Cases that follow each other in the dealt order all move by the same amount, and so take one statement.
+    for shift, run in groupby(due, key=lambda placed: placed[0] - placed[1]):
+        orders = [order for _, order in run]
+        _unanswered(seat).filter(order__range=(orders[0], orders[-1])).update(position=F("order") + shift)
+
+
+def _unanswered(seat: Seat) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(seat=seat.pk, answered_at=None).order_by("order")
 
 
 def _due(seat: Seat, undecided: int = 1) -> QuerySet[Assignment]:
     """The whole queue, unless the round can stop: then so many undecided cases, or one block of pairs."""
     protocol = seat.round.protocol
-    due = seat.assignments.filter(position=None).order_by("order")
+    due = _unanswered(seat).filter(position=None)
     if protocol.stop_early:
-        return due.filter(case__block=seat.assignments.filter(version=0).order_by("order").values("case__block")[:1])
+        return due.filter(case__block=_unanswered(seat).values("case__block")[:1])[:BLOCK]
     if protocol.stop_at_majority and not seat.adjudicator:
         first_showing = seat.assignments.filter(case=OuterRef("case__repeat_of"), version__gt=0)
         return due.filter(Q(case__repeat_of=None) | Exists(first_showing), case__decided=False)[:undecided]
@@ -211,12 +219,16 @@ def _require_open(round: Round) -> None:
         raise WrongState(f"{round} has ended, so no answer can be saved or changed. Thank you for your time.")
 
 
-def _assignments(seat: Seat, labels: list[str]) -> list[Assignment]:
-    handed = seat.assignments.select_related("case").filter(case__round=seat.round, position__gt=0)
-    found = {assignment.case.label: assignment for assignment in handed.filter(case__label__in=labels)}
-    if len(found) < len(labels):
+def _assignment(seat: Seat, label: str) -> Assignment:
+    assignment = _first(lookups.handed_assignment(seat.pk, seat.round_id, label))
+    if assignment is None:
         raise NotFound("There is no such case in your queue.")
-    return [found[label] for label in labels]
+    assignment.seat = seat
+    return assignment
+
+
+def _first(rows: list[Row]) -> Row | None:
+    return rows[0] if rows else None
 
 
 def _is_locked(assignment: Assignment) -> bool:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Max, Min
+from django.db.models import Max
 
-from panel import documents
+from deidentify import store
+from panel import documents, lookups
 from panel.evidence import BLOCK, enough
 from panel.models import Assignment, Case, Round
 from panel.ratings import by_item, current_ratings
@@ -30,16 +31,21 @@ def _decide(round: Round, case: Case, adjudicate: bool) -> None:
 
 def _count_blocks(round: Round) -> None:
     """A block is counted, and locks, once it and all blocks before it have every answer."""
-    assignments = Assignment.objects.filter(seat__round=round)
-    unfinished = assignments.filter(version=0).aggregate(block=Min("case__block"))["block"]
-    complete = unfinished - 1 if unfinished else assignments.aggregate(block=Max("case__block"))["block"] or 0
-    if complete <= round.blocks_counted:
+    counted = round.blocks_counted
+    if unfinished := lookups.first_unfinished_block(round.pk, counted):
+        complete = unfinished[0] - 1
+    else:
+        complete = Assignment.objects.filter(seat__round=round).aggregate(block=Max("case__block"))["block"] or 0
+    if complete <= counted:
         return
-    drawn, answers = documents.draw_of(round), by_item(current_ratings(round, case__block__lte=complete))
-    shares = [
+    newly = round.cases.filter(block__range=(counted + 1, complete))
+    drawn, answers = documents.draw_of(round), by_item(current_ratings(round, case__in=newly))
+    # The answers of earlier blocks are final, so their shares are kept rather than opened again.
+    shares = (store.get_json(round.study, round.stored("shares")) or []) + [
         flagged_share(answers.get(pair.label, {}).values(), drawn.flagged_side(pair))
-        for pair in drawn.items[: complete * BLOCK]
+        for pair in drawn.items[counted * BLOCK : complete * BLOCK]
     ]
+    store.put_json(round.study, round.stored("shares"), shares)
     round.blocks_counted = complete
     round.enough_evidence = enough([share for share in shares if share is not None])
     round.save(update_fields=["blocks_counted", "enough_evidence"])
