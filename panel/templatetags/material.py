@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 register = Library()
 _PLACEHOLDER = re.compile(r"\[(?:subject|colleague|person|e-mail|phone|ID number|redacted)[\w ]*\]")
+_SAYS_NOTHING = {"comment", "description", "details", "message", "note", "observation", "summary", "text"}
 
 
 @register.filter
@@ -22,6 +23,12 @@ def heading(field: str) -> str:
     """usb_events reads as "Usb events"."""
     words = field.replace("_", " ").strip()
     return words[:1].upper() + words[1:]
+
+
+@register.filter
+def says_nothing(field: str) -> bool:
+    """A heading such as "Note" would only clutter each event of a timeline."""
+    return field.lower() in _SAYS_NOTHING or field.lower().removesuffix("s") in _SAYS_NOTHING
 
 
 @register.filter
