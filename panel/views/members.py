@@ -51,7 +51,7 @@ def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
         return render(request, "blindpanel/secret.html", context)
 
     form = partial(InviteForm, tools=list(actor.study.tools.values_list("name", flat=True)))
-    page = {"title": "Invite a member", "button": "Make the link", "back": _members_page(actor)}
+    page: dict[str, Any] = {"title": "Invite a member", "button": "Make the link", "back": _members_page(actor)}
     return form_page(request, form, submit, template="panel/invite.html", **page)
 
 

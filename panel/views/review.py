@@ -153,8 +153,8 @@ def keep_field(request: HttpRequest, actor: Actor, round: Round, finding: int) -
         return done(request, "Your decision is recorded.", round.url("open"))
 
     title = f"Keep “{leak.field}” despite the check" if leak.field else "Go on despite missing material"
-    page = {"title": title, "lead": leak.wording, "initial": {"reason": reason}, "back": round.url("open")}
-    return form_page(request, KeepFieldForm, submit, button="Record", **page)
+    page: dict[str, Any] = {"lead": leak.wording, "initial": {"reason": reason}, "back": round.url("open")}
+    return form_page(request, KeepFieldForm, submit, title=title, button="Record", **page)
 
 
 @require_safe

@@ -81,9 +81,8 @@ def change_protocol(request: HttpRequest, actor: Actor, round: Round) -> HttpRes
 def step_page(request: HttpRequest, round: Round, form: Any, submit: Any, verb: str, **page: Any) -> HttpResponse:
     """A form for one step of a round, such as "Freeze round 2"."""
     title = f"{verb} round {round.number}"
-    return form_page(
-        request, form, submit, round=round, back=round.get_absolute_url(), **{"title": title, "button": title} | page
-    )
+    page = {"title": title, "button": title} | page
+    return form_page(request, form, submit, round=round, back=round.get_absolute_url(), **page)
 
 
 @round_view(Can.MANAGE, State.DRAFT)

@@ -73,7 +73,7 @@ def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
 
     if upload.key_step == "read":
         require_roster(upload.actor)
-    page = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
+    page: dict[str, Any] = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
     return form_page(request, partial(FileForm, upload=upload), first_look, button="Preview", **page)
 
 
