@@ -16,7 +16,6 @@ urlpatterns = [
     path("studies/new/", views.start_study, name="start-study"),
     path(STUDY, include("deidentify.urls")),
     path(STUDY, include("panel.urls")),
-    path(STUDY, include("panel.privacy_urls")),
     path("", include("evaluation.urls")),
     path("", include("restapi.urls")),
 ]

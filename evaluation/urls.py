@@ -1,11 +1,11 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import path
 
-from evaluation.views import analyze, exports, outcomes, plan, report, results
+from evaluation.views import analyze, auditor, exports, outcomes, plan, report, results
 
 STUDY = "studies/<uuid:study_id>/"
 ROUND = STUDY + "rounds/<int:number>/"
 
-urlpatterns: list[URLPattern | URLResolver] = [
+urlpatterns = [
     path(ROUND + "results/", results.results, name="results"),
     path(ROUND + "results/<slug:slug>.svg", results.chart, name="result-chart"),
     path(ROUND + "outcomes/", outcomes.outcomes, name="outcomes"),
@@ -16,5 +16,11 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path(ROUND + "report.pdf", report.pdf, name="report-pdf"),
     path(STUDY + "exports/", exports.exports, name="exports"),
     path(ROUND + "export/", exports.export_file, name="export"),
-    path(STUDY, include("evaluation.auditor_urls")),
+    path(STUDY + "audit/", auditor.trail, name="audit"),
+    path(STUDY + "audit.csv", auditor.trail_table, name="audit-table"),
+    path(STUDY + "audit.jsonl", auditor.trail_chain, name="audit-chain"),
+    path(ROUND + "receipts/<slug:taken_at>/", auditor.receipt, name="receipt"),
+    path(ROUND + "receipts/<slug:taken_at>.json", auditor.receipt_file, name="receipt-file"),
+    path(ROUND + "witness/", auditor.witness, name="witness"),
+    path(ROUND + "bundle/", auditor.bundle, name="bundle"),
 ]

@@ -31,7 +31,7 @@ def describe(protocol: Protocol) -> list[tuple[str, str]]:
         (protocol.draw_ties, "Ties at the cut", "Drawn by lot"),
         (people, "Organisation's size", f"{size:,} people" if size else NOT_STATED),
         (people, "How those analysed were chosen", protocol.selection or NOT_STATED),
-        (people, "Collection period", _period(protocol)),
+        (people, "Collection period", period(protocol) + " (under 12 months)" * protocol.short_collection),
         (
             people,
             "Review",
@@ -46,6 +46,8 @@ def describe(protocol: Protocol) -> list[tuple[str, str]]:
         (protocol.stop_at_majority, "Stopping", "A case goes to further raters only while its verdict is undecided"),
         (protocol.stop_early, "Stopping", "The round may close once an anytime-valid test has enough evidence"),
         (protocol.repeats > 0, "Repeated cases", f"{protocol.repeats:,}, to measure each rater's consistency"),
+        (is_list, "Planned for", f"A ratio of {protocol.ratio:g} at a base rate of {100 * protocol.base_rate:g}%"),
+        (protocol.method == Method.PAIRS, "Planned for", f"A win rate of {100 * protocol.win_rate:g}%"),
         (is_list, "Savings assume", f"{protocol.staff:g} staff at {protocol.cost:,.0f} each"),
     ]
     return [(heading, text) for applies, heading, text in rows if applies]
@@ -61,11 +63,11 @@ def _tool(tool: ToolEntry) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _period(protocol: Protocol) -> str:
+def period(protocol: Protocol) -> str:
     if not (protocol.collection_start and protocol.collection_end):
         return NOT_STATED
     days = map(date.fromisoformat, (protocol.collection_start, protocol.collection_end))
-    return " to ".join(f"{day.day} {day:%B %Y}" for day in days) + (" (under 12 months)" * protocol.short_collection)
+    return " to ".join(f"{day.day} {day:%B %Y}" for day in days)
 
 
 def _rule(protocol: Protocol) -> str:

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from panel.views import members, rating, review, rounds, running, study, uploads
+from panel.views import comments, decoding, members, rating, retention, review, rounds, running, study, uploads
 
 in_a_round = [
     path("rate/<slug:label>/", rating.rate, name="rate"),
@@ -30,6 +30,7 @@ in_a_round = [
     path("seats/<int:seat_number>/replace/", running.replace_rater, name="replace-rater"),
     path("close/", rounds.close, name="close"),
     path("abandon/", rounds.abandon, name="abandon"),
+    path("comments/", comments.review_comments, name="comments"),
 ]
 
 urlpatterns = [
@@ -49,4 +50,7 @@ urlpatterns = [
     path("members/invitations/<int:invitation_id>/withdraw/", members.withdraw, name="withdraw-invitation"),
     path("members/custodian/", members.become_custodian, name="become-custodian"),
     path("members/<int:member_id>/remove/", members.remove, name="remove-member"),
+    path("decodes/new/", decoding.request_decode, name="request-decode"),
+    path("destroy-identities/", retention.destroy_identities, name="destroy-identities"),
+    path("shred/", retention.shred, name="shred"),
 ]

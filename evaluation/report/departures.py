@@ -11,11 +11,11 @@ from blindpanel.roles import Can
 from evaluation.findings import results_of
 from evaluation.presentation.blocks import Grid, Result, Section
 from evaluation.report.description import Part, counted, day, people
-from evaluation.report.protocol import period
 from panel import closed, documents
 from panel.blinding import LEAK_WORDING
 from panel.models import Round, State
 from panel.preparation import Preparation, preparation_of
+from panel.protocol_words import period
 
 
 @dataclass(frozen=True)

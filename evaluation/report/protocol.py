@@ -1,26 +1,12 @@
 """The frozen protocol in words, with the receipts that bind the round to it."""
 
-from datetime import date
 from typing import Any, cast
 
 from evaluation.presentation.blocks import Section
-from evaluation.presentation.numbers import decimal, percent, whole
-from evaluation.report.description import Facts, Part, counted, day
+from evaluation.report.description import Facts, Part, day
 from panel.models import Round
-from panel.protocol import Method, Protocol, Rule, ToolEntry
+from panel.protocol_words import describe
 
-METHODS = {
-    Method.LIST: "List (Method 1): each case is rated alone, the flagged and the controls mixed in random order",
-    Method.PAIRS: "Pairs (Method 2): the rater chooses between one flagged person and one control",
-    Method.SCENARIOS: "Scenarios: experts rate written scenarios, and models' outputs are compared with their ratings",
-}
-RULES = {
-    Rule.MAJORITY: "Of interest if more than half of those who judged the case said yes",
-    Rule.ANY: "Of interest if any rater said yes",
-    Rule.ALL: "Of interest if all who judged the case said yes",
-    Rule.MEAN: "Of interest if the mean rating is {cut_off:g} or more",
-}
-UNSCORED = {"lowest": "They rank lowest", "exclude": "They were not analysed, and are left out"}
 DIGESTS = {"protocol": "Protocol", "population": "Population", "scores": "Scores", "seed": "Commitment to the seed"}
 STEPS = {
     "round.frozen": "Frozen",
@@ -29,7 +15,6 @@ STEPS = {
     "round.opened": "Opened to raters",
     "round.closed": "Closed",
 }
-Rows = list[tuple[str, str]]
 Receipt = dict[str, Any]
 
 
@@ -39,72 +24,7 @@ def protocol_part(round: Round) -> Part:
 
 
 def protocol_facts(round: Round) -> list[Facts]:
-    protocol = round.protocol
-    groups = [
-        Facts("Design", _stated([("Method", METHODS[protocol.method]), *_sample(protocol), *_assumed(protocol)])),
-        Facts("Judging", _stated(_judging(protocol))),
-        *(Facts(f"Tool: {tool.name}", _stated(_tool(tool))) for tool in protocol.tools),
-    ]
-    return [*groups, _dates(round), _receipts(round)]
-
-
-def period(protocol: Protocol) -> str:
-    ends = (protocol.collection_start, protocol.collection_end)
-    return " to ".join(day(date.fromisoformat(end)) for end in ends) if all(ends) else ""
-
-
-def _stated(rows: Rows) -> Rows:
-    return [(name, text) for name, text in rows if text]
-
-
-def _sample(protocol: Protocol) -> Rows:
-    if not protocol.draws_people:
-        return []
-    each = " by each tool" * (len(protocol.tools) > 1)
-    return [
-        ("Size of the organisation", whole(protocol.organisation_size)),
-        ("How people were chosen", protocol.selection),
-        ("Collection period", period(protocol)),
-        ("Flagged", f"The {protocol.flagged:,} ranked highest{each}"),
-        ("Controls", f"{protocol.controls:,}, drawn at random from the rest"),
-        ("Ties at the cut", "Drawn by lot" * protocol.draw_ties),
-    ]
-
-
-def _assumed(protocol: Protocol) -> Rows:
-    if protocol.method == Method.LIST:
-        return [
-            ("Planned for", f"A ratio of {decimal(protocol.ratio)} at a base rate of {percent(protocol.base_rate)}"),
-            ("Savings assume", f"{decimal(protocol.staff)} staff, at {whole(protocol.cost)} each"),
-        ]
-    return [("Planned for", f"A win rate of {percent(protocol.win_rate)}")] if protocol.draws_people else []
-
-
-def _judging(protocol: Protocol) -> Rows:
-    scale = f"From 0 ({protocol.scale_low}) to 10 ({protocol.scale_high})"
-    review = "Named: raters looked people up in their own systems" if protocol.named_review else "Redacted cases"
-    per_case = protocol.raters_per_case
-    return [
-        ("Instructions to raters", protocol.instructions),
-        ("Review", review * protocol.draws_people),
-        ("Rating scale", scale * (protocol.method != Method.PAIRS)),
-        ("Verdict", RULES[protocol.verdict_rule].format(cut_off=protocol.cut_off) * (protocol.method == Method.LIST)),
-        ("Raters for each case", whole(per_case) if per_case else "The whole panel"),
-        ("Stop at the majority", "A case goes to further raters only while undecided" * protocol.stop_at_majority),
-        ("Stop early", "The round may close once an anytime-valid rule finds enough evidence" * protocol.stop_early),
-        ("Tied votes", "An adjudicator settles them, blind to arm" * protocol.adjudicate),
-        ("Repeats", f"{counted(protocol.repeats, 'case')} shown twice" if protocol.repeats else ""),
-    ]
-
-
-def _tool(tool: ToolEntry) -> Rows:
-    direction = "Higher is riskier" if tool.higher_is_riskier else "Lower is riskier"
-    return [
-        ("Indicators", tool.indicators),
-        ("Risk metric", tool.risk_metric),
-        ("Scores", direction + ", and they are probabilities" * tool.gives_probabilities),
-        ("People without a score", UNSCORED.get(tool.unscored, "")),
-    ]
+    return [Facts("Design", describe(round.protocol)), _dates(round), _receipts(round)]
 
 
 def _dates(round: Round) -> Facts:

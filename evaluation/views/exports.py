@@ -8,8 +8,9 @@ from blindpanel.access import Actor, require_unshredded
 from blindpanel.pages import download, study_view
 from blindpanel.roles import Can
 from evaluation.exports import EXPORTS, export
-from panel.life import find_round, visible_rounds
-from panel.models import State
+from panel.life import visible_rounds
+from panel.models import Round, State
+from panel.views import round_view
 
 
 @study_view(Can.SEE_RESULTS)
@@ -20,8 +21,8 @@ def exports(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "evaluation/exports.html", {"rounds": rounds, "offers": EXPORTS})
 
 
-@study_view(Can.SEE_RESULTS)
+@round_view(Can.SEE_RESULTS)
 @require_POST
-def export_file(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
+def export_file(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
     """A post, since it goes into the audit trail."""
-    return download(*export(actor, find_round(actor, number), request.POST.get("file", "")))
+    return download(*export(actor, round, request.POST.get("file", "")))

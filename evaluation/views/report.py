@@ -5,18 +5,18 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from blindpanel.access import Actor
-from blindpanel.pages import download, study_view
+from blindpanel.pages import download
 from blindpanel.roles import Can
 from evaluation.report import report_of, report_pdf
 from evaluation.views.illustrated import illustrated
 from evaluation.views.results import chart_address
-from panel.life import find_round
+from panel.models import Round
+from panel.views import round_view
 
 
-@study_view(Can.SEE_REPORT)
+@round_view(Can.SEE_REPORT)
 @require_safe
-def report(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    round = find_round(actor, number)
+def report(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
     described = report_of(actor, round)
     openings = illustrated([part.section for part in described.parts])
     parts = [
@@ -26,7 +26,7 @@ def report(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     return render(request, "evaluation/report.html", {"round": round, "report": described, "parts": parts})
 
 
-@study_view(Can.SEE_REPORT)
+@round_view(Can.SEE_REPORT)
 @require_safe
-def pdf(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    return download(*report_pdf(actor, find_round(actor, number)))
+def pdf(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    return download(*report_pdf(actor, round))

@@ -10,7 +10,6 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from blindpanel.access import Actor
-from blindpanel.pages import study_view
 from blindpanel.roles import Can
 from evaluation.charts import chart_of
 from evaluation.findings import cases_of, comments_of, results_of
@@ -18,8 +17,8 @@ from evaluation.presentation import rounds
 from evaluation.presentation.blocks import Chart, Grid
 from evaluation.presentation.case_table import case_grid
 from evaluation.views.illustrated import Illustrated, illustrated
-from panel.life import find_round
 from panel.models import Round
+from panel.views import round_view
 
 CASES_A_PAGE = 250
 
@@ -29,10 +28,9 @@ def chart_address(round: Round) -> Callable[[Chart], str]:
     return lambda chart: round.url("result-chart", chart.slug)
 
 
-@study_view(Can.SEE_RESULTS)
+@round_view(Can.SEE_RESULTS)
 @require_safe
-def results(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    round = find_round(actor, number)
+def results(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
     result = results_of(actor, round)
     sections = illustrated(rounds.sections(result), chart_address(round))
     page = Paginator(cases_of(actor, round), CASES_A_PAGE).get_page(request.GET.get("page"))
@@ -59,7 +57,7 @@ def _contents(sections: list[Illustrated], tools: Collection[str]) -> list[Illus
 
 # Matplotlib colours an SVG through style attributes. Scripts stay forbidden.
 @csp_replace({"style-src": ["'unsafe-inline'"]})
-@study_view(Can.SEE_RESULTS)
+@round_view(Can.SEE_RESULTS)
 @require_safe
-def chart(request: HttpRequest, actor: Actor, number: int, slug: str) -> HttpResponse:
-    return HttpResponse(chart_of(actor, find_round(actor, number), slug), content_type="image/svg+xml")
+def chart(request: HttpRequest, actor: Actor, round: Round, slug: str) -> HttpResponse:
+    return HttpResponse(chart_of(actor, round, slug), content_type="image/svg+xml")
