@@ -131,7 +131,9 @@ def _assign(seat: Seat, queue: list[str]) -> int:
         Assignment(seat=seat, case_id=case_ids[label], order=order)
         for order, label in enumerate(queue, seat.assignments.count() + 1)
     )
-    hand_over(seat)
+    # A case that is handed over early may well be decided before its rater comes.
+    if seat.adjudicator or not seat.round.protocol.stop_at_majority:
+        hand_over(seat)
     return len(queue)
 
 

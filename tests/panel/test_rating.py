@@ -114,6 +114,7 @@ def test_a_comment_is_never_shown_again_and_stays_until_replaced_or_removed(worl
 @pytest.mark.parametrize("choices", [{}, {"method": Method.PAIRS}, {"stop_at_majority": True}])
 def test_other_raters_answers_change_nothing_that_a_rater_can_fetch(world, ray, choices):
     round = world.round(**choices)
+    ray.post(round.url("resume"))
     urls = [
         world.study.get_absolute_url(),
         round.url("queue"),
