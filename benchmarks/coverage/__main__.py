@@ -1,4 +1,7 @@
-"""Runs the coverage studies, prints Markdown tables, and exits non-zero if a target is missed."""
+"""Runs the coverage studies, prints Markdown tables, and exits non-zero if a target is missed.
+
+These cover the measures of `analyze`. The coverage of a round's own intervals is in `python -m benchmarks.effort`.
+"""
 
 import argparse
 import sys

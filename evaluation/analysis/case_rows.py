@@ -57,7 +57,7 @@ def read_scores(table: Table, column: str) -> NDArray[np.float64]:
 
 def complete_rows(table: Table, columns: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
     """The rows with a value in each of these columns. Results count the others as `left_out`."""
-    complete = ~np.isnan(np.sum(list(columns.values()), axis=0))
+    complete = ~np.logical_or.reduce(np.isnan(list(columns.values())))
     if not complete.any():
         names = ", ".join(f"“{table.label(name)}”" for name in columns)
         raise BadInput(f"No row has values in all of {names}. Fill them in, or name other columns.")

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 PUBLISHED_RATIOS = (1, 2, 5, 10)
 NOT_SHOWN = "It is not shown to be better than chance."
-LOWER_LIMIT = "No control was of interest, so only the lower 95% limit can be given."
+NO_SAVING = "The tool is not shown to be better than chance, so no saving should be counted on."
+BACKWARDS = "It is not shown to be better than chance, and its scores may run backwards."
+LOWER_LIMIT = "No control was of interest, so the lower 95% limit stands in for an estimate."
 
 
 def sections(result: Result) -> list[Section]:
@@ -34,29 +36,57 @@ def sections(result: Result) -> list[Section]:
 
 def headline(result: Result) -> str:
     """The result for a director. It needs only `enrichment_ratio`, `recall` and `fisher_p`."""
-    ratio, recall = result["enrichment_ratio"], result["recall"]
+    ratio = result["enrichment_ratio"]
     if ratio["value"] is None:
         return f"The tool's list cannot be compared with the rest: {ratio['reason']}. {NOT_SHOWN}"
-    value, low, high = (float(ratio[key]) for key in ("value", "low", "high"))
-    caution = [] if result["fisher_p"] <= ALPHA else [NOT_SHOWN]
-    if math.isinf(value):
-        richness = f"{rough(low)} times richer than" if low > 1 else f"{rough(low)} times as rich as"
-        opening = f"The tool's list is at least {richness} the rest: no control was judged of interest."
-        return " ".join([opening, *caution, f"It holds at least {_share(recall['low'])} of the people of interest."])
+    return f"{_richness(result)} {_reach(result)}"
+
+
+def _richness(result: Result) -> str:
+    """A list is called richer only when the test agrees, so that no sentence takes back the one before it."""
+    value, low, high = (float(result["enrichment_ratio"][key]) for key in ("value", "low", "high"))
+    between = f"between {_times(low)} and {_times(high)}"
     if value == 0:
-        opening = (
-            f"Nobody on the tool's list was judged of interest: it is at most {rough(high)} times as rich as the rest."
-        )
-        return " ".join([opening, *caution, f"It holds at most {_share(recall['high'])} of the people of interest."])
-    if rough(value) == "1":
-        richness = "about as rich as the rest"
-    elif value > 1:
-        richness = f"{rough(value)} times richer than the rest"
+        opening, verdict = "Nobody on the tool's list was judged of interest", BACKWARDS if high < 1 else NOT_SHOWN
+        return f"{opening}: it is at most {_times(high)} times as rich as the rest. {verdict}"
+    if high < 1:
+        size = f"{between} times as rich" if math.isinf(value) else f"{_times(value)} times as rich, {between}"
+        return f"The tool's list is poorer than the rest: {size}. {BACKWARDS}"
+    if result["fisher_p"] > ALPHA:
+        opening = "The tool's list is not shown to be better than chance"
+        if low > 1 or math.isinf(high):
+            sign = "no control was judged of interest" if math.isinf(value) else "it did better than the controls"
+            return f"{opening}: {sign}, but a useless tool would do as well {percent(result['fisher_p'])} of the time."
+        return f"{opening}: it could be anywhere {between} times as rich as the rest."
+    if low <= 1:
+        return "The tool's list is better than chance, but so narrowly that its gain over the rest may be very small."
+    if math.isinf(value):
+        opening = f"The tool's list is at least {_times(low)} times richer than the rest"
+        return f"{opening}: no control was judged of interest."
+    return f"The tool's list is {_times(value)} times richer than the rest, {between}."
+
+
+def _times(ratio: float) -> str:
+    """Rounding must not turn a ratio that differs from chance into 1."""
+    return decimal(ratio) if rough(ratio) == "1" else rough(ratio)
+
+
+def _reach(result: Result) -> str:
+    ratio = result["enrichment_ratio"]
+    value, low, high = (_share(result["recall"][key]) for key in ("value", "low", "high"))
+    if ratio["value"] == "inf":
+        share = f"at least {low}" if ratio["high"] == "inf" else f"at least {low} and at most {high}"
     else:
-        richness = f"poorer than the rest: {rough(value)} times as rich"
-    unit = " times" if rough(value) == "1" else ""
-    opening = f"The tool's list is {richness}, between {rough(low)} and {rough(high)}{unit}."
-    return " ".join([opening, *caution, f"It holds about {_share(recall['value'])} of the people of interest."])
+        share = f"about {value}" if ratio["value"] else f"at most {high}"
+    return f"{'It' if result['fisher_p'] <= ALPHA else 'The list'} holds {share} of the people of interest."
+
+
+def which_decides(result: Result) -> str:
+    """A sentence to add where the ratio's interval and the test point different ways."""
+    low = result["enrichment_ratio"]["low"]
+    if low is None or (low > 1) == (result["fisher_p"] <= ALPHA):
+        return ""
+    return " The ratio's interval is only approximate, so this test decides."
 
 
 def _share(share: float) -> str:
@@ -69,7 +99,8 @@ def _bounded(name: str, estimate: Result, reading: str, result: Result, write: W
     shown = figure(name, estimate, reading, write)
     if result["enrichment_ratio"]["value"] != "inf":
         return shown
-    return Figure(name, f"at least {write(estimate['low'])}", "", shown.sample, f"{reading} {LOWER_LIMIT}")
+    limits = "" if result["enrichment_ratio"]["high"] == "inf" else shown.interval
+    return Figure(name, f"at least {write(estimate['low'])}", limits, shown.sample, f"{reading} {LOWER_LIMIT}")
 
 
 def ratio_section(result: Result) -> Section:
@@ -87,7 +118,7 @@ def ratio_section(result: Result) -> Section:
             p_value(result["fisher_p"]),
             sample=f"{counts['flagged'] + counts['controls']:,} cases",
             reading=f"How often a useless tool would do this well. The tool {verdict} better than chance, "
-            f"which takes {ALPHA} or less.",
+            f"which takes {ALPHA} or less.{which_decides(result)}",
         ),
         figure("Precision", result["precision"], "The share of the list that is of interest.", percent),
         figure("Controls' rate", result["control_rate"], "The share of the rest that is of interest.", percent),
@@ -148,7 +179,8 @@ def rates_section(result: Result) -> Section:
         whole,
         "controls",
     )
-    if result["missed"]["value"] == 0:
+    # Hits on other lists can lift the estimate above 0, but it still assumes that nobody unrated is of interest.
+    if result["missed"]["value"] is not None and not result["counts"]["control_hits"]:
         missed = replace(missed, value=f"at most {whole(result['missed']['high'])}", interval="")
     grid = Grid("Rates, with 95% intervals", ["Where", "Hit rate", "False-alarm rate"], rows, reading)
     return Section("Hits and false alarms", figures=[missed], grids=[grid])
@@ -173,6 +205,8 @@ def savings_section(result: Result) -> Section:
         f"at {whole(cost)} each."
     )
     header = ["Basis", "Times as many finds", "Staff needed", "Saving"]
+    if result["fisher_p"] > ALPHA:
+        lead += f" {NO_SAVING}"
     return Section(
         "Savings", lead, grids=[Grid("Savings, with 95% intervals (the paper's Table II)", header, rows, reading)]
     )

@@ -28,11 +28,13 @@ def sections(result: Result) -> list[Section]:
 def _ranks(result: Result) -> Section:
     tests = [*result["measures"].items(), (JOINT, result["mahalanobis"])]
     found = [name for name, test in tests if test["stands_out"]]
-    lead = f"Cases: {result['injected']:,} injected among {result['others']:,} others. " + (
-        f"The injected cases stand out on: {', '.join(found)}."
-        if found
-        else "The injected cases are not shown to stand out on any measure."
-    )
+    lead = f"Cases: {result['injected']:,} injected among {result['others']:,} others. "
+    if not result["injected"] or not result["others"]:
+        lead += "Nothing can be tested without cases of both kinds."
+    elif found:
+        lead += f"The injected cases stand out on: {', '.join(found)}."
+    else:
+        lead += "The injected cases are not shown to stand out on any measure."
     if unused := result.get("unused_columns"):
         lead += f" Columns not used: {', '.join(unused)}."
     rows = [

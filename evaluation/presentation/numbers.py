@@ -39,14 +39,14 @@ def whole(number: Number) -> str:
 
 
 def percent(number: Number) -> str:
-    """One decimal, and never 0% or 100% unless the share is exactly that."""
+    """One decimal, or as many as it takes to keep a share that is not 0% or 100% from reading so."""
 
     def write(share: float) -> str:
-        if 0 < share < 0.0005:
-            return "under 0.1%"
-        if 0.9995 <= share < 1:
-            return "over 99.9%"
-        return f"{100 * share:.1f}".removesuffix(".0") + "%"
+        for places in range(1, 6):
+            text = f"{100 * share:.{places}f}".removesuffix(".0")
+            if float(text) not in (0, 100) or not 0 < share < 1:
+                return f"{text}%"
+        return "under 0.00001%" if share < 0.5 else "over 99.99999%"
 
     return _written(number, write)
 
@@ -58,6 +58,8 @@ def p_value(number: Number) -> str:
 def interval(estimate: Result, write: Writer = decimal) -> str:
     if estimate.get("low") is None or estimate.get("high") is None:
         return ""
+    if estimate["low"] == "-inf":
+        return "no limits" if estimate["high"] == "inf" else f"at most {write(estimate['high'])}"
     if estimate["high"] == "inf":
         return f"at least {write(estimate['low'])}"
     return f"{write(estimate['low'])} to {write(estimate['high'])}"

@@ -25,7 +25,12 @@ def sections(result: Result) -> list[Section]:
 
 
 def _profile(result: Result) -> Section:
-    lead = "Means of the probability that the forecasts gave to what happened. 1 is perfect." + left_out(result)
+    # Where one class is rare, a useless forecast scores near 1 too.
+    lead = (
+        "Means of the probability that the forecasts gave to what happened. 1 is perfect. Their accuracy is "
+        f"{coefficient(result['accuracy'])}; knowing only how often each class occurs would give "
+        f"{coefficient(result['information']['entropy']['value'])}.{left_out(result)}"
+    )
     if result["zeros"]:
         lead += (
             f" In {result['zeros']:,} of {result['n']:,} cases what happened had been given a probability of 0, "

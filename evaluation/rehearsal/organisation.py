@@ -77,12 +77,12 @@ def invent_organisation(size: int = 5000, seed: int | str = 1) -> Organisation:
 
 
 def invent_scenarios() -> bytes:
-    """Written scenarios, with the outputs of two models: one counts the indicators, and one adds their weights."""
-    rows = (
-        (name, text, ";".join(indicators), len(indicators), sum(INDICATOR_WEIGHTS[each] for each in indicators))
-        for name, (_, indicators, text) in zip(SCENARIO_SEVERITY, SCENARIOS, strict=True)
-    )
-    return _csv(("scenario", "text", "indicators", "counting_model", "weighted_model"), rows)
+    """Written scenarios, with the outputs of two models: the gravest indicator's weight, and the sum of them all."""
+    rows = []
+    for name, (_, indicators, text) in zip(SCENARIO_SEVERITY, SCENARIOS, strict=True):
+        weights = [INDICATOR_WEIGHTS[each] for each in indicators]
+        rows.append((name, text, ";".join(indicators), max(weights), sum(weights)))
+    return _csv(("scenario", "text", "indicators", "gravest_indicator", "weighted_model"), rows)
 
 
 def _invent_staff(size: int, rng: random.Random) -> list[_Employee]:

@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -107,11 +108,30 @@ def test_an_undefined_ratio_says_why(counts, reason):
         ),
         ((15, 97, 37, 103), "The tool's list is poorer than the rest: 0.43 times as rich, between 0.25 and 0.72."),
         ((0, 50, 3, 50), "Nobody on the tool's list was judged of interest: it is at most 1.2 times as rich"),
-        ((5, 50, 5, 50), "The tool's list is about as rich as the rest"),
+        ((5, 50, 5, 50), "The tool's list is not shown to be better than chance: it could be anywhere between"),
+        # Koopman's lower limit is 1.1, but Fisher's p is C(50, 4) / C(100, 4) = 0.0587.
+        (
+            (4, 50, 0, 50),
+            "The tool's list is not shown to be better than chance: no control was judged of interest, but "
+            "a useless tool would do as well 5.9% of the time.",
+        ),
     ],
 )
 def test_the_headline(counts, sentence):
     assert headline(as_json(enrichment(*counts, 5000))).startswith(sentence)
+
+
+@pytest.mark.parametrize(("flagged", "controls"), [(5, 5), (10, 30), (20, 20)])
+def test_a_list_is_called_richer_exactly_when_fishers_test_agrees(flagged, controls):
+    for hits, control_hits in product(range(6), range(4)):
+        said = headline(as_json(enrichment(hits, flagged, control_hits, controls, 100_000)))
+        table = [[hits, flagged - hits], [control_hits, controls - control_hits]]
+        assert ("richer" in said) == (fisher_exact(table, alternative="greater").pvalue <= 0.025)
+        assert "under" not in said
+
+
+def test_a_small_gain_is_not_rounded_away():
+    assert "is 1.04 times richer" in headline(as_json(enrichment(5200, 10_000, 5000, 10_000, 100_000)))
 
 
 def test_with_no_control_of_interest_figures_lead_with_the_lower_limit():

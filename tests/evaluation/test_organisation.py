@@ -86,5 +86,11 @@ def test_each_scenario_has_indicators_model_outputs_and_a_severity():
     scenarios = read(invent_scenarios())
     assert len({row["text"] for row in scenarios}) == 24
     for row in scenarios:
-        assert int(row["counting_model"]) == len(row["indicators"].split(";")) <= int(row["weighted_model"])
+        assert 0 < int(row["gravest_indicator"]) <= int(row["weighted_model"])
         assert 0 <= SCENARIO_SEVERITY[row["scenario"]] <= 10
+
+
+def test_no_invented_model_repeats_the_counting_model():
+    scenarios = read(invent_scenarios())
+    counts = [str(len(row["indicators"].split(";"))) for row in scenarios]
+    assert all([row[column] for row in scenarios] != counts for column in scenarios[0])

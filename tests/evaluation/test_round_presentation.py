@@ -73,6 +73,8 @@ def test_every_kind_of_round_can_be_shown(name):
     result = stored(name)
     shown = sections(result)
     assert shown[0].lead == summary(result).lead == headline(result)
+    # The page gives the headline once, above the sections.
+    assert shown[0].figures or shown[0].grids
     assert "simulated" in shown[0].title and "simulated" in summary(result).title
     assert not re.search(r"\b(None|nan|inf)\b", words([*shown, summary(result)]))
     assert all(len(row) == len(grid.header) for section in shown for grid in section.grids for row in grid.rows)
@@ -108,6 +110,52 @@ def test_with_no_control_of_interest_recall_is_only_a_lower_limit(name):
     recalls = [figure.value for section in sections(result) for figure in section.figures if figure.name == "Recall"]
     # Charlie, who comes last, found nobody.
     assert recalls and all(value.startswith("at least") for value in recalls[:2])
+
+
+def test_with_no_control_of_interest_a_shared_round_gives_the_most_that_each_tool_misses():
+    # Wilson's upper limit for 0 of 50 is z² / (50 + z²), and 4,905 people are on no list.
+    unrated = 4905 * 3.8415 / 53.8415
+    missed = {row[0]: row[1] for row in summary(stored("shared, no control of interest")).grids[1].rows}
+    for tool, found_by_others in {"Alpha": 0, "Bravo": 2, "Charlie": 40}.items():
+        most = int(missed[tool].removeprefix("at most "))
+        assert most == pytest.approx(unrated + found_by_others, abs=1)
+
+
+def test_the_ranking_gives_both_limits_where_other_lists_found_people_whom_a_tool_missed():
+    ranking = summary(stored("shared, no control of interest")).grids[0]
+    alpha, bravo, _ = (row[3:5] for row in ranking.rows)
+    assert all(re.fullmatch(r"at least [\d.%]+", cell) for cell in alpha)
+    assert all(re.fullmatch(r"[\d.%]+ to [\d.,%]+", cell) for cell in bravo)
+    assert "no estimate" in ranking.reading
+
+
+def test_a_poor_tool_beside_a_good_one_is_not_flattered_by_clean_controls():
+    record = unanswered({"Alpha": TOP[:150], "Bravo": np.roll(TOP[:150], 50)}, raters=1)
+    result = compute_results(answered(record, lambda person, seat: YES if person <= 50 else NO))
+    said = headline(for_tool(result, "Bravo"))
+    assert said.startswith("The tool's list is poorer than the rest: between") and "and at most" in said
+
+
+def test_models_that_run_backwards_are_not_said_to_follow_the_experts():
+    record = scenarios()
+    turned = {name: {code: -score for code, score in scores.items()} for name, scores in record.scores.items()}
+    assert headline(stored("scenarios")).startswith("Of 2 models, Bayesian follows the experts most closely.")
+    assert headline(compute_results(replace(record, scores=turned))).startswith("None of the 2 models is shown to")
+
+
+def test_page_one_promises_no_saving_of_a_tool_that_may_be_useless():
+    result = compute_results(answered(ranked(raters=1), lambda person, seat: YES if person < 4 else NO))
+    figures = {figure.name: figure for figure in summary(result).figures}
+    assert figures["Saving"].value == figures["Better than chance"].value == "not shown"
+    assert "this test decides" in figures["Better than chance"].reading
+
+
+def test_disciplines_are_written_as_on_the_members_page():
+    record = noisy(**SMALL)
+    raters = [replace(rater, discipline=name) for rater, name in zip(record.raters, ("hr", "legal", ""), strict=True)]
+    grids = [grid for section in sections(compute_results(replace(record, raters=raters))) for grid in section.grids]
+    (rows,) = (grid.rows for grid in grids if grid.header[0] == "Discipline")
+    assert [row[0] for row in rows] == ["None given", "HR", "Legal"]
 
 
 def test_a_comparison_says_which_tools_cannot_be_told_apart():

@@ -28,7 +28,8 @@ def headline(result: Result) -> str:
         sentences.append(f"It is better than {_listed(first['better_than'])}.")
     if first["cannot_tell_from"]:
         sentences.append(f"The data cannot tell it apart from {_listed(first['cannot_tell_from'], 'or')}.")
-    sentences.append(one_tool.headline(tools[first["tool"]]).replace("The tool's list", "Its list", 1))
+    # After a rival's name, "its" could be read as the rival's.
+    sentences.append(one_tool.headline(tools[first["tool"]]).replace("The tool's list", f"{first['tool']}'s list", 1))
     return " ".join(sentences)
 
 
@@ -49,6 +50,8 @@ def ranking_grid(result: Result) -> Grid:
         )
     header = ["Tool", "Rank", "Precision", "Enrichment Ratio", "Recall", "Better than chance", "Cannot be told from"]
     reading = "Ranked by precision, the share of each list that is of interest. Brackets hold 95% intervals."
+    if any(map(one_tool.lower_limits_lead, result["tools"].values())):
+        reading += f" {one_tool.LIMITS_ONLY}"
     return Grid("The ranking", header, rows, reading)
 
 

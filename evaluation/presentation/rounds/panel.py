@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from blindpanel.roles import Discipline
 from evaluation.presentation import agreement
 from evaluation.presentation.blocks import Figure, Grid, Result, Section
 from evaluation.presentation.numbers import coefficient, decimal, figure, in_cell, percent, whole
@@ -19,6 +20,7 @@ STEPS = {
     "recognised": "Answers of “I recognise this person”",
 }
 VOTED_ONLY = ("tied", "adjudicated")
+DISCIPLINES = {"": "None given", **{each.value: str(each.label) for each in Discipline}}
 
 
 def agreement_section(result: Result) -> Section:
@@ -49,7 +51,7 @@ def detail_sections(result: Result) -> list[Section]:
     found = result["agreement"]
     if found["raters"] < 2:
         return _consistency(result)
-    disciplines = [(row["discipline"] or "None given", row) for row in found["by_discipline"]]
+    disciplines = [(DISCIPLINES.get(row["discipline"], row["discipline"]), row) for row in found["by_discipline"]]
     grids = [_groups("Within each discipline", "Discipline", disciplines, "")]
     if "by_arm" in found:
         reading = "Flagged people and controls are easy to tell apart, so mixing the arms inflates agreement."

@@ -1,5 +1,7 @@
 """A scenario round: each model against the experts' ratings, beside the counting model."""
 
+from dataclasses import replace
+
 from evaluation.presentation import agreement, fit
 from evaluation.presentation.blocks import Result, Section
 from evaluation.presentation.numbers import coefficient, figure, percent
@@ -16,6 +18,10 @@ def _best(result: Result) -> str | None:
     return max(sorted(fitted), key=lambda name: fitted[name], default=None)
 
 
+def _follows(model: Result) -> bool:
+    return bool(model["r_squared_interval"]["low"]) and model["scatter"]["slope"] > 0
+
+
 def headline(result: Result) -> str:
     if not result["cases"]:
         return "No scenario was rated, so nothing can be said of any model."
@@ -25,10 +31,12 @@ def headline(result: Result) -> str:
     )
     if best is None:
         return agreement.headline(result["agreement"]) + baseline
-    opening = f"Of {len(result['models'])} models, {best} follows the experts most closely. " * (
-        len(result["models"]) > 1
-    )
-    return opening + fit.headline(result["models"][best]).replace("The score", "It" if opening else best, 1) + baseline
+    models, opening, subject = result["models"], "", best
+    if len(models) > 1 and any(map(_follows, models.values())):
+        opening, subject = f"Of {len(models)} models, {best} follows the experts most closely. ", "It"
+    elif len(models) > 1:
+        opening = f"None of the {len(models)} models is shown to follow the experts. "
+    return opening + fit.headline(models[best]).replace("The score", subject, 1) + baseline
 
 
 def summary(result: Result) -> Section:
@@ -43,7 +51,7 @@ def summary(result: Result) -> Section:
 
 def sections(result: Result) -> list[Section]:
     return [
-        Section("The finding", headline(result)),
+        replace(summary(result), title="The finding"),
         *fit.sections(result),
         panel.agreement_section(result),
         *panel.detail_sections(result),

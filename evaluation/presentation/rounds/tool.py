@@ -4,9 +4,21 @@ from dataclasses import replace
 
 from evaluation.presentation import enrichment
 from evaluation.presentation.blocks import Figure, Grid, Result, Section
-from evaluation.presentation.numbers import Number, Writer, decimal, figure, in_cell, p_value, percent, rough, whole
+from evaluation.presentation.numbers import (
+    Number,
+    Writer,
+    decimal,
+    figure,
+    in_cell,
+    interval,
+    p_value,
+    percent,
+    rough,
+    whole,
+)
 
 RULES = {"majority": "Majority", "any": "Any rater", "all": "All raters", "mean": "Mean rating of {cut_off:g} or more"}
+LIMITS_ONLY = "No control was of interest, so the ratio and recall have 95% limits but no estimate."
 # In a shared round the rest are not only the controls, so these figures read differently.
 SHARED_READINGS = {
     "Enrichment Ratio": "How many times more often a flagged person is of interest than anyone else. Chance is 1.",
@@ -16,13 +28,17 @@ SHARED_READINGS = {
 
 
 def lower_limits_lead(tool: Result) -> bool:
-    """With no control of interest, the estimates assume that nobody unrated is, so only lower limits are quoted."""
+    """With no control of interest, the estimates assume that nobody unrated is, so only limits are quoted."""
     return not tool["counts"]["control_hits"] and bool(tool["enrichment_ratio"]["value"])
 
 
 def quoted(tool: Result, key: str, write: Writer = decimal) -> str:
-    """The ratio or the recall, in one cell."""
-    return f"at least {write(tool[key]['low'])}" if lower_limits_lead(tool) else in_cell(tool[key], write)
+    """The ratio or the recall, in one cell. People of interest who are known to be off the list set an upper limit."""
+    if not lower_limits_lead(tool):
+        return in_cell(tool[key], write)
+    if tool["enrichment_ratio"]["high"] == "inf":
+        return f"at least {write(tool[key]['low'])}"
+    return interval(tool[key], write)
 
 
 def _cautious(tool: Result) -> Result:
@@ -62,6 +78,7 @@ def summary_figures(tool: Result) -> list[Figure]:
     by_name = {shown.name: shown for section in paper_sections(tool) for shown in section.figures}
     verdict = "yes" if tool["better_than_chance"] else "not shown"
     sure = f"How often a useless tool would do this well (one-sided p): {p_value(tool['fisher_p'])}."
+    sure += enrichment.which_decides(tool)
     return [
         by_name["Enrichment Ratio"],
         Figure("Better than chance", verdict, reading=sure),
@@ -81,10 +98,10 @@ def saving_reading(tool: Result) -> str:
 def _saving(tool: Result) -> Figure:
     savings = tool["population_savings"]
     shown = figure("Saving", savings["money"], saving_reading(tool), whole)
+    if tool["enrichment_ratio"]["value"] is not None and not tool["better_than_chance"]:
+        return Figure("Saving", "not shown", reading=enrichment.NO_SAVING)
     if lower_limits_lead(tool):
         return replace(shown, value=f"at least {whole(savings['money']['low'])}", interval="")
-    if tool["enrichment_ratio"]["value"] == 0:
-        return replace(shown, value=f"at most {whole(savings['money']['high'])}", interval="")
     return shown
 
 
@@ -137,4 +154,4 @@ def threshold_grid(tool: Result) -> Grid:
         if row["top"] in tops
     ]
     header = ["List", "Of interest", "Precision", "Enrichment Ratio", "Recall", "False alarms per 10,000"]
-    return Grid(f"{tool['tool']}, cut at each length", header, rows)
+    return Grid(f"{tool['tool']}, cut at each length", header, rows, LIMITS_ONLY * lower_limits_lead(tool))
