@@ -20,16 +20,19 @@ LEAK_WORDING = {
     "no_material": "Only in one arm do cases lack material, so raters could tell the arms apart.",
     "score": "This field holds a tool's score or rank, or a number that rises and falls with it.",
     "one_arm": "This field is filled in for one arm only.",
-    "arm": "This field has a value or a word that marks every case of one arm and none of the other.",
+    "arm": "This field has a value or a word that marks the cases of one arm and not those of the other.",
     "band": "This field sorts the cases into levels of a tool's score.",
 }
 
+# A tick, a star or a coloured dot is a value.
+_BLANK = r"[ _.,:;?#/\\()\[\]{}<>'\"–—−-]*"
 _PLACEHOLDER = re.compile(
-    r"[\W_]*(n\.?/?a|none|null|nil|nan|unknown|missing|empty|blank|tb[cd]|unscored|no (data|records?|value)"
-    r"|not (applicable|available|scored|assessed|analy[sz]ed|recorded|provided))?[\W_]*"
+    rf"{_BLANK}(n\.?/?a|none|null|nil|nan|unknown|missing|empty|blank|tb[cd]|unscored|no (data|records?|value)"
+    rf"|not (applicable|available|scored|assessed|analy[sz]ed|recorded|provided))?{_BLANK}"
 )
 _TOOL_TALK = re.compile(r"score|rank|risk|flag|percentile|priority|severity|watch.?list|(?<![a-z])arm(?![a-z])", re.I)
-_WORD = re.compile(r"[^\W\d_]+")
+# A word, a symbol, or the day of a timestamp: each arm may have been exported on its own.
+_WORD = re.compile(r"\d{4}-\d\d-\d\d|[^\W\d_]+|[^\w\x00-\x7f]")
 
 
 @dataclass(frozen=True)
@@ -129,6 +132,10 @@ def _marks(cells: list[list[str]]) -> list[Mask]:
 def _marks_an_arm(marks: list[Mask], arms: list[Mask], suspect: bool) -> bool:
     spelt = {mark.tobytes() for mark in marks}
     for arm in arms:
+        # One exception in 50 cases hides nothing, unless an arm is so small that chance could do as well.
+        exceptions = min(len(arm) // 50, int(min(arm.sum(), (~arm).sum())) // 20)
+        if exceptions and any(np.count_nonzero(mark != arm) <= exceptions for mark in marks):
+            return True
         if arm.tobytes() in spelt:
             chance = chance_of_choosing(int(arm.sum()), len(arm))
             is_flag = len(marks) == 2 and (~arm).tobytes() in spelt

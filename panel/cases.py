@@ -63,6 +63,8 @@ def publish(round: Round) -> str:
     if "" in prepared.hidden:
         raise WrongState(f"{LEAK_WORDING['no_material']} Have the missing material loaded, or record why you go on.")
     items, key = _items(round, prepared, drawn), DataKey(round.study)
+    if prepared.hidden and not any(case["facts"] or case["timeline"] for item in items.values() for case in item):
+        raise WrongState("Every field is withheld, so raters would see empty cases. Have other case material loaded.")
     for_everyone, in_blocks = set(drawn.for_everyone), round.protocol.stop_early
     published: dict[str, Case] = {}
     for index, item in enumerate(drawn.items):

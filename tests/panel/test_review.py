@@ -49,6 +49,14 @@ def test_a_copy_of_the_score_is_withheld_unless_the_admin_records_why_not(world,
     assert ("index" in str(seen_by_a_rater(world, round))) == bool(reason)
 
 
+def test_scores_given_as_the_only_material_block_the_opening(world):
+    load(world, ["id", "index"], [[personal_id(n), (60 - n) * 1.5] for n in range(60)], earlier="replace")
+    round = world.round(State.DRAWN, flagged=10, controls=10)
+
+    with pytest.raises(WrongState, match="empty cases"):
+        world.advance(round, State.OPEN)
+
+
 def test_material_for_one_arm_only_blocks_the_opening(world):
     load(world, ["id", "note"], [[personal_id(n), "Used a USB drive."] for n in range(5)])
     round = world.round(State.DRAWN)
