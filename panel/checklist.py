@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from blindpanel.models import Study
 from blindpanel.roles import Role
-from blindpanel.studies import current_members
+from blindpanel.studies import current_members, open_invitations
 from deidentify.identity import find_keyring
 from deidentify.raters import unchecked_raters
 from panel.draw import Population, cut_score, tied_at_cut
@@ -39,6 +39,9 @@ class Checklist:
 
 def checklist(round: Round) -> Checklist:
     study, protocol = round.study, draft_protocol(round)
+    if protocol.draws_people and study.identities_destroyed_at:
+        text = "The identities have been destroyed, so this study can run scenario rounds only."
+        return Checklist([_in_protocol(round, text)], None)
     if protocol.draws_people:
         inputs = [*roster_steps(study), *(step for tool in tools_of(round) for step in score_steps(tool))]
         if not protocol.tools:
@@ -59,15 +62,19 @@ def checklist(round: Round) -> Checklist:
 
 def roster_steps(study: Study) -> Iterator[Step]:
     loaded = find_keyring(study)
-    if study.identities_destroyed_at:
-        text = "The identities have been destroyed, so this study can run scenario rounds only."
-        yield step(study, text, Role.ADMIN, "Overview", "study")
-    elif not current_members(study, Role.CUSTODIAN).exists():
-        yield step(study, "Invite a custodian, or take that role as well.", Role.ADMIN, "Members", "members")
+    if missing := [*custodian_steps(study)]:
+        yield from missing
     elif not loaded:
         yield step(study, "Set a passphrase for the identity key.", Role.CUSTODIAN, "Set passphrase", "create-key")
     elif not loaded.people:
         yield step(study, "Load the roster.", Role.CUSTODIAN, "Load roster", "load-roster")
+
+
+def custodian_steps(study: Study) -> Iterator[Step]:
+    if not current_members(study, Role.CUSTODIAN).exists():
+        invited = open_invitations(study).filter(role=Role.CUSTODIAN).exists()
+        text = "See that the invited custodian joins" if invited else "Invite a custodian"
+        yield step(study, f"{text}, or take that role as well.", Role.ADMIN, "Members", "members")
 
 
 def first_tool_steps(study: Study) -> Iterator[Step]:
@@ -77,8 +84,7 @@ def first_tool_steps(study: Study) -> Iterator[Step]:
 
 def score_steps(tool: Tool) -> Iterator[Step]:
     if not tool.scored and _has_roster(tool.study):
-        url = reverse("load-scores", args=[tool.study_id, tool.pk])
-        yield Step(f"Load the scores of {tool.name}.", (Role.CUSTODIAN, Role.ANALYST), url, "Load scores")
+        yield _in_scores(tool, f"Load the scores of {tool.name}.")
 
 
 def rater_steps(study: Study, needed: int = 1, *, on_roster: bool = True) -> Iterator[Step]:
@@ -101,6 +107,11 @@ def _in_protocol(round: Round, text: str) -> Step:
 
 def _in_tool(tool: Tool, text: str) -> Step:
     return step(tool.study, text, Role.ADMIN, "Describe", "tool", tool.pk)
+
+
+def _in_scores(tool: Tool, text: str) -> Step:
+    url = reverse("load-scores", args=[tool.study_id, tool.pk])
+    return Step(text, (Role.CUSTODIAN, Role.ANALYST), url, "Load scores")
 
 
 def _rubric_steps(round: Round, protocol: Protocol) -> Iterator[Step]:
@@ -137,8 +148,10 @@ def _size_steps(round: Round, protocol: Protocol, population: Population) -> Ite
         maybe_listed |= scores >= cut
         by_lot += protocol.flagged - int(certain.sum())
         if len(scored) < size and not tool.unscored:
+            # Loading asks about anyone without a score, so these people came with a later roster.
+            yield _in_scores(tool, f"The roster has changed: load the scores of {tool.name} again.")
             yield _in_tool(
-                tool, f"Say what it means that {size - len(scored):,} people have no score from {tool.name}."
+                tool, f"Or say what it means that {size - len(scored):,} people have no score from {tool.name}."
             )
         elif len(scored) < protocol.flagged:
             yield _in_protocol(round, f"{tool.name} scored only {len(scored):,} people, so flag at most that many.")

@@ -40,6 +40,13 @@ def comment_states(actor: Actor, round: Round) -> dict[str, bool]:
     return {id: id not in decided for id in _commented(round)}
 
 
+def has_comments(actor: Actor, round: Round) -> bool:
+    """Whether there are any that this actor could open."""
+    if not actor.can(Can.HOLD_KEY) or round.state != State.CLOSED or actor.study.identities_destroyed_at:
+        return False
+    return bool(round.comments_waiting or _decisions(round))
+
+
 def open_comments(actor: Actor, round: Round, key: IdentityKey, part: slice = slice(None)) -> list[Comment]:
     _require_review(actor, round)
     people, drawn, decided = directory.everyone(key), documents.draw_of(round), _decisions(round)

@@ -39,8 +39,8 @@ def find_round(actor: Actor, number: int) -> Round:
 
 def require_state(round: Round, *states: str) -> None:
     if round.state not in states:
-        now = "a draft" if round.state == State.DRAFT else round.state
-        raise WrongState(f"{round} is {now}. This is possible only while it is {' or '.join(states)}.")
+        now, *needed = ("a draft" if state == State.DRAFT else state for state in (round.state, *states))
+        raise WrongState(f"{round} is {now}. This is possible only while it is {' or '.join(needed)}.")
 
 
 @contextmanager

@@ -14,6 +14,8 @@ class Preparation:
     date_field: str | None = None
     # The fields that the custodian withholds.
     withheld: list[str] = field(default_factory=list)
+    # The fields that would show the custodian an arm or a score, and so are left out of the cases that they review.
+    set_aside: list[str] = field(default_factory=list)
     # The labels of the cases that `singling_fields` make unique among `singling_among` people.
     singled_out: list[str] = field(default_factory=list)
     singling_fields: list[str] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """The custodian's actions on drawn cases: redact them, correct them, withhold fields and approve."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from blindpanel.access import Actor
@@ -58,7 +58,8 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey) -> None:
     fields = list(blank)
     rows = {label: [dict(zip(fields, row.values(), strict=True)) for row in case] for label, case in rows.items()}
     renamed = _renamed(material, fields)
-    prepared = _with_singling(Preparation(fields, renamed.date_field), renamed, drawn, identifying_fields(renamed))
+    prepared = Preparation(fields, renamed.date_field, set_aside=[field for field in _leaks(round, rows) if field])
+    prepared = _with_singling(prepared, renamed, drawn, identifying_fields(renamed))
 
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
         if before := find_preparation(round):
@@ -76,6 +77,8 @@ def check_singling(actor: Actor, round: Round, key: IdentityKey, fields: Sequenc
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
         prepared = preparation_of(round)
         _check_fields(prepared, fields)
+        if set(fields) & set(prepared.set_aside):
+            raise BadInput("A field that is set aside cannot be checked, since that could show you the arms.")
         if len(material.fields) != len(prepared.fields):
             raise WrongState("Other case material has been loaded since. Prepare the cases again first.")
         renamed = _renamed(material, prepared.fields)
@@ -86,16 +89,27 @@ def cases_to_review(actor: Actor, round: Round) -> tuple[Preparation, dict[str, 
     """The redacted cases by label. The blinding check's findings are left out: they would show a custodian the arms."""
     require_review(actor, round)
     prepared = replace(preparation_of(round), leaks={}, kept={})
-    return prepared, arrange(rows_of(round), prepared.date_field, prepared.withheld)
+    return prepared, arrange(rows_of(round), prepared.date_field, [*prepared.withheld, *prepared.set_aside])
+
+
+def texts_set_aside(actor: Actor, round: Round) -> dict[str, list[str]]:
+    """The admin may yet keep such a field, so its wording is read too: each text once, apart from any case."""
+    require_review(actor, round)
+    prepared = preparation_of(round)
+    rows = [row for case in rows_of(round).values() for row in case]
+    return {
+        field: sorted({row[field] for row in rows if any(map(str.isalpha, row[field]))})
+        for field in prepared.set_aside
+        if field not in prepared.withheld
+    }
 
 
 def case_rows(actor: Actor, round: Round, label: str) -> list[Row]:
     require_review(actor, round)
-    preparation_of(round)
-    rows = rows_of(round)
+    prepared, rows = preparation_of(round), rows_of(round)
     if label not in rows:
         raise NotFound("There is no such case.")
-    return rows[label]
+    return [_without(row, prepared.set_aside) for row in _editable(rows[label], prepared)]
 
 
 def edit_case(actor: Actor, round: Round, key: IdentityKey, label: str, rows: list[Row]) -> None:
@@ -110,8 +124,12 @@ def edit_case(actor: Actor, round: Round, key: IdentityKey, label: str, rows: li
     if rows == before:
         return
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
-        prepared = preparation_of(round)
-        keep_rows(round, rows_of(round) | {label: [old | new for old, new in zip(before, rows, strict=True)]})
+        if case_rows(actor, round, label) != before:
+            raise WrongState("This case was changed meanwhile. Open it again.")
+        prepared, stored = preparation_of(round), rows_of(round)
+        for row, new in zip(_editable(stored[label], prepared), rows, strict=True):
+            row.update(new)
+        keep_rows(round, stored)
         keep_preparation(round, replace(prepared, edits=prepared.edits + 1, approved=False))
         life.record(actor, round, "round.case_edited", case=label)
 
@@ -129,18 +147,29 @@ def approve_cases(actor: Actor, round: Round) -> None:
     """Hand the cases to the admin, with the findings of the blinding check."""
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
         require_review(actor, round)
-        prepared, drawn = preparation_of(round), documents.draw_of(round)
-        offered = {
-            label: [{field: text for field, text in row.items() if field not in prepared.withheld} for row in rows]
-            for label, rows in rows_of(round).items()
-        }
-        scores = {
-            tool: {label: by_code[code] for label, code in drawn.codes.items()}
-            for tool, by_code in documents.drawn_scores(round).items()
-        }
-        leaks = {leak.field: leak.kind for leak in check_blinding(offered, drawn.flagged_labels, scores)}
+        prepared = preparation_of(round)
+        leaks = _leaks(round, rows_of(round), prepared.withheld)
         keep_preparation(round, replace(prepared, approved=True, previewed=False, leaks=leaks, kept={}))
         life.record(actor, round, "round.cases_approved", edits=prepared.edits)
+
+
+def _leaks(round: Round, cases: dict[str, list[Row]], withheld: Collection[str] = ()) -> dict[str, str]:
+    drawn = documents.draw_of(round)
+    offered = {label: [_without(row, withheld) for row in rows] for label, rows in cases.items()}
+    scores = {
+        tool: {label: by_code[code] for label, code in drawn.codes.items()}
+        for tool, by_code in documents.drawn_scores(round).items()
+    }
+    return {leak.field: leak.kind for leak in check_blinding(offered, drawn.flagged_labels, scores)}
+
+
+def _without(row: Row, fields: Collection[str | None]) -> Row:
+    return {field: text for field, text in row.items() if field not in fields}
+
+
+def _editable(rows: list[Row], prepared: Preparation) -> list[Row]:
+    """A row that holds nothing but a field set aside would give that field away by being there."""
+    return [row for row in rows if any(_without(row, [*prepared.set_aside, prepared.date_field]).values())]
 
 
 def _drawn(round: Round, people: Directory) -> dict[str, int]:
@@ -156,9 +185,10 @@ def _renamed(material: Material, fields: list[str]) -> Material:
 def _with_singling(
     prepared: Preparation, material: Material, drawn: dict[str, int], fields: Sequence[str]
 ) -> Preparation:
+    fields = [field for field in fields if field not in prepared.set_aside]
     unique = set(singled_out(material, list(drawn.values()), fields))
     labels = [label for label, person in drawn.items() if person in unique]
-    return replace(prepared, singled_out=labels, singling_fields=list(fields), singling_among=len(set(material.people)))
+    return replace(prepared, singled_out=labels, singling_fields=fields, singling_among=len(set(material.people)))
 
 
 def _check_fields(prepared: Preparation, fields: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """The actions that take a round from draft to closed."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -46,7 +47,23 @@ def visible_protocol(actor: Actor, round: Round) -> Protocol:
     """An analyst limited to one tool is not told of its rivals."""
     actor.require(Can.FOLLOW)
     protocol = draft_protocol(round) if round.state == State.DRAFT else round.protocol
-    return replace(protocol, tools=tuple(tool for tool in protocol.tools if actor.sees_tool(tool.name)))
+    if not actor.only_tool:
+        return protocol
+    # Longest first, and with their own tool among them, since one name may be part of another.
+    names = sorted(actor.study.tools.values_list("name", flat=True), key=len, reverse=True)
+    tool_name = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
+
+    def veiled(text: str) -> str:
+        return tool_name.sub(lambda name: name[0] if name[0].lower() == actor.only_tool.lower() else "[tool]", text)
+
+    own = tuple(
+        replace(tool, indicators=veiled(tool.indicators), risk_metric=veiled(tool.risk_metric))
+        for tool in protocol.tools
+        if actor.sees_tool(tool.name)
+    )
+    return replace(
+        protocol, tools=own, selection=veiled(protocol.selection), instructions=veiled(protocol.instructions)
+    )
 
 
 def visible_facts(actor: Actor, round: Round) -> dict[str, Any]:

@@ -12,7 +12,16 @@ from deidentify import keys
 from deidentify.decoding import waiting_requests
 from deidentify.identity import find_keyring
 from panel import life
-from panel.checklist import Step, checklist, first_tool_steps, rater_steps, roster_steps, score_steps, step
+from panel.checklist import (
+    Step,
+    checklist,
+    custodian_steps,
+    first_tool_steps,
+    rater_steps,
+    roster_steps,
+    score_steps,
+    step,
+)
 from panel.models import Assignment, Round, State
 from panel.preparation import find_preparation
 from panel.rounds import awaits_witness
@@ -37,10 +46,10 @@ def round_steps(actor: Actor, round: Round) -> list[Step]:
     """An analyst limited to one tool gets none, since a step may name a rival."""
     if actor.only_tool or actor.study.shredded_at:
         return []
-    return list(_round_steps(round))
+    return list(_round_steps(round, oversees=actor.can(Can.SEE_REPORT)))
 
 
-def _round_steps(round: Round) -> Iterator[Step]:
+def _round_steps(round: Round, *, oversees: bool) -> Iterator[Step]:
     def do(text: str, role: str, button: str, url_name: str) -> Step:
         return step(round.study, text, role, button, url_name, round.number)
 
@@ -53,17 +62,24 @@ def _round_steps(round: Round) -> Iterator[Step]:
         yield do(f"Make the draw of {name}.", Role.ADMIN, "Draw", "draw")
     elif round.state == State.DRAWN:
         prepared = find_preparation(round)
-        if prepared is None:
+        if prepared is None and _lacks_material(round):
+            yield do(f"Load case material for the people drawn in {name}.", Role.CUSTODIAN, "Material", "prepare")
+        elif prepared is None:
             yield do(f"Prepare the cases of {name}.", Role.CUSTODIAN, "Prepare", "prepare")
         elif not prepared.approved:
             yield do(f"Review and approve the cases of {name}.", Role.CUSTODIAN, "Review", "review")
+        elif "" in prepared.hidden:
+            yield do(f"Read the blinding check: {name} cannot open as it stands.", Role.ADMIN, "Check", "open")
         else:
             yield do(f"View the cases as a rater, then open {name}.", Role.ADMIN, "Check and open", "open")
     elif round.state == State.OPEN:
-        if round.enough_evidence:
+        # It hints at the result, so only those who decide on closing, or audit that, are told.
+        if round.enough_evidence and oversees:
             yield do(f"Enough evidence: you may close {name}.", Role.ADMIN, "Close", "close")
         elif Assignment.objects.filter(seat__round=round, version=0, case__decided=False).exists():
             yield do(f"Judge the cases of {name}.", Role.RATER, "Judge", "queue")
+        elif not round.seats.filter(released_at=None, adjudicator=False).exists():
+            yield do(f"No rater is left on the panel: close {name}, or abandon it.", Role.ADMIN, "Close", "close")
         else:
             ties = " Send any ties to the adjudicator first." if round.protocol.adjudicate else ""
             yield do(f"The raters are done: close {name}.{ties}", Role.ADMIN, "Close", "close")
@@ -71,6 +87,11 @@ def _round_steps(round: Round) -> Iterator[Step]:
         yield do(f"Redact the raters' comments from {name}.", Role.CUSTODIAN, "Redact", "comments")
     if round.state in (State.DRAWN, State.OPEN):
         yield from rater_steps(round.study, on_roster=round.protocol.draws_people)
+
+
+def _lacks_material(round: Round) -> bool:
+    loaded = find_keyring(round.study)
+    return not (round.protocol.named_review or (loaded and loaded.material_files))
 
 
 def _setting_up(study: Study, others: list[Step], *, first: bool) -> Iterator[Step]:
@@ -93,6 +114,7 @@ def _upkeep(study: Study) -> Iterator[Step]:
         yield step(study, text, Role.ADMIN, "Settings", "study-settings")
     if not find_keyring(study):
         return
+    yield from custodian_steps(study)
     if current_members(study, Role.CUSTODIAN).count() > keys.key_holders(study).count():
         yield step(study, "A custodian has yet to take up the identity key.", Role.CUSTODIAN, "Keys", "keys")
     if keys.recovery_code_is_exposed(study):

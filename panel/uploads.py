@@ -46,12 +46,12 @@ class Understood:
 
 class Upload(Generic[Reading]):
     title: str
-    lead: ClassVar[str]
+    lead: str
     options: ClassVar[dict[str, Option]]
     # The step at which the custodian gives the passphrase: to match the file's IDs, or to store it.
     key_step: Literal["read", "store"] | None = "read"
-    # Whether the preview may show rows. Those of scores or outcomes would rank or accuse named people.
-    shows_rows: ClassVar[bool] = True
+    # The options whose columns the preview shows. Any other column may rank or accuse named people.
+    sampled: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, actor: Actor, right: Can = Can.HOLD_KEY) -> None:
         actor.require(right)
@@ -70,6 +70,12 @@ class Upload(Generic[Reading]):
 
     def store(self, reading: Reading, people: Directory, options: Options, passphrase: str) -> None:
         raise NotImplementedError
+
+    def sample(self, table: Table, options: Options, rows: int) -> dict[str, list[str]]:
+        """By column, the first cells that the preview may show."""
+        chosen = [options.get(name) or [] for name in self.sampled]
+        names = {name for each in chosen for name in ([each] if isinstance(each, str) else each)}
+        return {name: table.column(name)[:rows] for name in table.header if name in names}
 
     def _understood(
         self, reading: Reading, options: Options, counts: dict[str, int], left_out: list[int]
@@ -95,10 +101,11 @@ class RosterUpload(Upload[intake.RosterReading]):
         "duplicates": Option("Rows that share an ID", "choice", {"merge": "Are one person: merge them"}),
     }
     key_step = "store"
+    sampled = ("id_column", "name_columns", "alias_columns", "mention_columns")
 
     def __init__(self, actor: Actor) -> None:
         super().__init__(actor)
-        keyring(actor.study)
+        keys.require_holder(actor)
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[intake.RosterReading, Understood]:
         reading = intake.read_roster(table, **self._for_reader(options))
@@ -106,11 +113,14 @@ class RosterUpload(Upload[intake.RosterReading]):
         return reading, self._understood(reading, options, counts, reading.left_out)
 
     def store(self, reading: intake.RosterReading, people: Directory, options: Options, passphrase: str) -> None:
+        study = self.actor.study
+        before = directory.population_codes(study) if keyring(study).people else None
         directory.load_roster(self.actor, keys.unlock(self.actor, passphrase, to="load_roster"), reading.roster)
+        if before is not None and not np.isin(directory.population_codes(study), before).all():
+            tools.forget_what_unscored_means(self.actor)
 
 
 class ScoresUpload(Upload[intake.ScoreReading]):
-    lead = "One or more rows per person: an ID or code, and a score or a level such as low or high."
     options = {
         "id_column": Option("ID or code", "column"),
         "score_column": Option("Score", "column"),
@@ -124,12 +134,13 @@ class ScoresUpload(Upload[intake.ScoreReading]):
         ),
         "unscored": Option("People without a score", "choice", dict(Unscored.choices), for_reader=False),
     }
-    shows_rows = False
 
     def __init__(self, actor: Actor, tool: Tool) -> None:
         super().__init__(actor, tools.scores_right(actor))
         self.tool, self.title = tool, f"Load the scores of {tool.name}"
         self.key_step = "read" if actor.can(Can.HOLD_KEY) else None
+        whom = "an ID" if self.key_step else "their code from the custodian's coded copy"
+        self.lead = f"One or more rows per person: {whom}, and a score or a level such as low or high."
 
     def people(self, passphrase: str) -> Directory:
         if self.key_step:
@@ -173,6 +184,7 @@ class MaterialUpload(Upload[intake.MaterialReading]):
             for_reader=False,
         ),
     }
+    sampled = ("id_column", "date_column")
 
     def people(self, passphrase: str) -> Directory:
         return directory.everyone(keys.unlock(self.actor, passphrase, to="load_material"))
@@ -195,7 +207,6 @@ class OutcomesUpload(Upload[intake.OutcomeReading]):
         "outcome_column": Option("Outcome", "column"),
         "unlisted": Option("People whom the file does not list", "choice", outcomes.UNLISTED, for_reader=False),
     }
-    shows_rows = False
 
     def people(self, passphrase: str) -> Directory:
         key = keys.unlock(self.actor, passphrase, to="load_outcomes")
@@ -229,6 +240,10 @@ class ScenariosUpload(Upload[ScenarioReading]):
         super().__init__(actor, Can.MANAGE)
         life.require_state(round, State.DRAFT)
         self.round = round
+
+    def sample(self, table: Table, options: Options, rows: int) -> dict[str, list[str]]:
+        """Scenarios are about nobody, so every column can be shown."""
+        return {name: table.column(name)[:rows] for name in table.header}
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[ScenarioReading, Understood]:
         reading = read_scenarios(table, **self._for_reader(options))

@@ -39,6 +39,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "requests": decoding.list_requests(actor)[::-1],
         "keyring": find_keyring(actor.study),
+        "has_results": actor.study.audit_trail.filter(action="round.closed").exists(),
         "hours": decoding.APPROVAL_HOURS,
     }
     return render(request, "deidentify/decodes.html", context)

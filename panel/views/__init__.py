@@ -1,5 +1,6 @@
 """The pages of a study and its rounds."""
 
+import hashlib
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from blindpanel.access import Actor, require_unshredded
+from blindpanel.errors import WrongState
 from blindpanel.pages import View, study_view
 from blindpanel.roles import Can
 from panel import life
@@ -28,3 +30,13 @@ def round_view(right: Can, *states: str) -> Callable[[View], View]:
         return checked
 
     return decorate
+
+
+def fingerprint(shown: object) -> str:
+    """A page sends this back as `seen`, so that a decision is about what was on screen."""
+    return hashlib.sha256(repr(shown).encode()).hexdigest()
+
+
+def require_seen(request: HttpRequest, seen: str) -> None:
+    if request.POST.get("seen") != seen:
+        raise WrongState("Nothing was done, because this was changed while your page was open. Please read it again.")

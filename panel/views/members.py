@@ -13,6 +13,7 @@ from blindpanel.access import Actor, require_unshredded
 from blindpanel.forms import ConfirmForm
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can, Role
+from deidentify.keys import key_holders
 from panel.forms import InviteForm
 from panel.members import invite_member, remove_member
 
@@ -44,7 +45,8 @@ def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
         token = invite_member(actor, tool=tool if fields["role"] == Role.ANALYST else "", **fields)
         context = {
             "title": "Send this link",
-            "lead": f"Give it to {fields['email']} yourself. It works once, within {studies.INVITATION_DAYS} days.",
+            "lead": f"Give it to {fields['email']} yourself. It works once, within {studies.INVITATION_DAYS} days. "
+            "It replaces any earlier link to them for this role.",
             "secret": request.build_absolute_uri(reverse("invitation", args=[token])),
             "back": _members_page(actor),
         }
@@ -86,12 +88,15 @@ def remove(request: HttpRequest, actor: Actor, member_id: int) -> HttpResponse:
         remove_member(actor, member_id)
         return done(request, "The member is removed.", "home" if member.user == actor.user else _members_page(actor))
 
+    after = AFTER_REMOVAL.get(member.role, "")
+    if list(key_holders(actor.study)) == [member]:
+        after += " Nobody else holds it, so only the recovery code could open the identities again."
     return form_page(
         request,
         ConfirmForm,
         submit,
         title=f"Remove {member.user.name} as {member.role}",
-        lead=f"{AFTER_REMOVAL.get(member.role, '')} The role stays on record, and still excludes others.",
+        lead=f"{after} The role stays on record, and still excludes others.",
         button="Remove",
         back=_members_page(actor),
         danger=True,

@@ -21,7 +21,7 @@ from panel.forms import FieldsForm, KeepFieldForm
 from panel.models import Round, State
 from panel.preparation import find_preparation, preparation_of
 from panel.queue import Card
-from panel.views import round_view
+from panel.views import fingerprint, require_seen, round_view
 from panel.views.rating import card_context
 from panel.views.rounds import step_page
 
@@ -63,12 +63,21 @@ def prepare(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
 @round_view(Can.HOLD_KEY, State.DRAWN)
 def review_cases(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
     prepared, shown = review.cases_to_review(actor, round)
-    return render(request, "panel/review.html", {"round": round, "prepared": prepared, "cases": shown.values()})
+    context = {
+        "round": round,
+        "prepared": prepared,
+        "cases": shown.values(),
+        "set_aside": review.texts_set_aside(actor, round).items(),
+        "empty": sum(not (case["facts"] or case["timeline"]) for case in shown.values()),
+        "seen": fingerprint(shown),
+    }
+    return render(request, "panel/review.html", context)
 
 
 @require_POST
 @round_view(Can.HOLD_KEY, State.DRAWN)
 def approve(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
+    require_seen(request, fingerprint(review.cases_to_review(actor, round)[1]))
     review.approve_cases(actor, round)
     return done(request, "The cases are approved. The admin can now open the round.", round)
 
@@ -98,12 +107,11 @@ def singling(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
 
     review.require_review(actor, round)
     prepared = preparation_of(round)
+    offered = [field for field in prepared.fields if field not in prepared.set_aside]
     return _review_form(
         request,
         round,
-        partial(
-            FieldsForm, fields=prepared.fields, label="Fields that a rater could know of a colleague", passphrase=True
-        ),
+        partial(FieldsForm, fields=offered, label="Fields that a rater could know of a colleague", passphrase=True),
         submit,
         title="Whom do these fields single out?",
         lead="A rater can recognise the only person with some role in some team, even without a name.",
@@ -149,12 +157,13 @@ def keep_field(request: HttpRequest, actor: Actor, round: Round, finding: int) -
     leak, reason = findings[finding - 1]
 
     def submit(reason: str) -> HttpResponse:
+        require_seen(request, fingerprint(leak))
         cases.keep_field(actor, round, field=leak.field, reason=reason)
         return done(request, "Your decision is recorded.", round.url("open"))
 
     title = f"Keep “{leak.field}” despite the check" if leak.field else "Go on despite missing material"
     page: dict[str, Any] = {"lead": leak.wording, "initial": {"reason": reason}, "back": round.url("open")}
-    return form_page(request, KeepFieldForm, submit, title=title, button="Record", **page)
+    return form_page(request, KeepFieldForm, submit, title=title, button="Record", seen=fingerprint(leak), **page)
 
 
 @require_safe

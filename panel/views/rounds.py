@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_safe
 
 from blindpanel.access import Actor, require_unshredded
@@ -14,16 +15,16 @@ from blindpanel.forms import ConfirmForm
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can, Role
 from blindpanel.studies import current_members
-from panel import cases, life, reminders, rounds, seats
+from panel import cases, comments, life, reminders, rounds, seats
 from panel.checklist import checklist
 from panel.forms import AbandonForm, DrawForm, OpenForm
 from panel.models import Round, State
 from panel.population import draft_protocol
-from panel.protocol import Protocol
+from panel.protocol import Method, Protocol
 from panel.protocol_form import INSTRUCTIONS, ProtocolForm, initial_from
 from panel.protocol_words import describe
 from panel.steps import round_steps
-from panel.views import round_view
+from panel.views import fingerprint, require_seen, round_view
 
 # What the planner's link may fill in.
 PLANNED = ("method", "flagged", "controls", "base_rate", "ratio", "win_rate")
@@ -38,6 +39,9 @@ def round_page(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse
         "round": round,
         "protocol": protocol,
         "terms": describe(protocol),
+        "facts": rounds.visible_facts(actor, round),
+        "has_comments": comments.has_comments(actor, round),
+        "awaits_witness": round.state == State.FROZEN and rounds.awaits_witness(round),
         "stages": [(stage, stage in reached) for stage in life.STAGES],
         "under_way": round.state in life.UNDER_WAY,
         "steps": round_steps(actor, round),
@@ -63,6 +67,8 @@ def start_round(request: HttpRequest, actor: Actor) -> HttpResponse:
     like = latest.protocol if latest else Protocol(instructions=INSTRUCTIONS)
     if not like.tools:
         like = replace(like, tools=tuple(tool.entry for tool in actor.study.tools.all()[:1]))
+    if actor.study.identities_destroyed_at and like.draws_people:
+        like = Protocol(method=Method.SCENARIOS)
     initial = initial_from(like) | {name: request.GET[name] for name in PLANNED if name in request.GET}
     back = actor.study.get_absolute_url()
     return _protocol_page(request, actor, submit, title="Start a round", initial=initial, back=back)
@@ -88,15 +94,17 @@ def step_page(request: HttpRequest, round: Round, form: Any, submit: Any, verb: 
 @round_view(Can.MANAGE, State.DRAFT)
 def freeze(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
     def submit() -> HttpResponse:
+        require_seen(request, fingerprint(protocol))
         rounds.freeze(actor, round)
         return done(request, "The round is frozen, and its receipt is ready.", round)
 
     lead = (
         "Freezing fixes the protocol, the population and the scores, and commits to a secret seed. It cannot be undone."
     )
-    ready = checklist(round) if request.method != "POST" else None
+    # Freezing works out the checklist itself, so a post needs this only when it is refused.
+    ready = SimpleLazyObject(partial(checklist, round))
     protocol = draft_protocol(round)
-    context = {"ready": ready, "protocol": protocol, "terms": describe(protocol)}
+    context = {"ready": ready, "protocol": protocol, "terms": describe(protocol), "seen": fingerprint(protocol)}
     return step_page(request, round, ConfirmForm, submit, "Freeze", lead=lead, template="panel/freeze.html", **context)
 
 

@@ -53,5 +53,7 @@ def replace_rater(request: HttpRequest, actor: Actor, round: Round, seat_number:
     seat = seats.find_seat(round, seat_number)
     spare = current_members(actor.study, Role.RATER).exclude(user__in=round.seats.values("member__user"))
     lead = "The answers that they gave stand. Whoever takes over gets their unanswered cases, and the report says so."
-    form = partial(ReplaceForm, raters=list(spare))
-    return step_page(request, round, form, submit, f"Replace {seat.member.user.name} in", button="Replace", lead=lead)
+    form, verb = partial(ReplaceForm, raters=list(spare)), f"Replace {seat.member.user.name} in"
+    # Leaving the seat empty cannot be undone, so it is not the default while someone could take it.
+    initial = {"member_id": spare.values_list("pk", flat=True).first()}
+    return step_page(request, round, form, submit, verb, button="Replace", lead=lead, initial=initial)

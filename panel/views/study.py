@@ -1,5 +1,6 @@
 """A study's overview, its data and tools, and its settings."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,12 @@ from django.views.decorators.http import require_safe
 
 from blindpanel import studies
 from blindpanel.access import Actor, require_unshredded
+from blindpanel.errors import WrongState
 from blindpanel.forms import StudyForm
 from blindpanel.pages import done, form_page, study_view
-from blindpanel.roles import Can
+from blindpanel.roles import Can, Role
 from deidentify.identity import find_keyring
-from panel import life, queue, tools
+from panel import life, queue, retention, tools
 from panel.forms import ToolForm
 from panel.models import State
 from panel.steps import next_steps
@@ -45,9 +47,12 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
 @study_view(Can.FOLLOW)
 def data(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_unshredded(actor.study)
-    return render(
-        request, "panel/data.html", {"loaded": find_keyring(actor.study), "tools": tools.visible_tools(actor)}
-    )
+    context = {
+        "loaded": find_keyring(actor.study),
+        "tools": tools.visible_tools(actor),
+        "has_raters": studies.current_members(actor.study, Role.RATER).exists(),
+    }
+    return render(request, "panel/data.html", context)
 
 
 @study_view(Can.MANAGE)
@@ -89,6 +94,17 @@ def study_settings(request: HttpRequest, actor: Actor) -> HttpResponse:
         return done(request, "The settings are saved.", actor.study)
 
     initial = {"name": actor.study.name, "retention_date": actor.study.retention_date}
-    return form_page(
-        request, StudyForm, submit, title="Settings", button="Save", template="panel/settings.html", initial=initial
-    )
+    page: dict[str, Any] = {
+        "template": "panel/settings.html",
+        "cannot_destroy": _refusal(retention.check_destroy, actor),
+        "cannot_shred": _refusal(retention.check_shred, actor),
+    }
+    return form_page(request, StudyForm, submit, title="Settings", button="Save", initial=initial, **page)
+
+
+def _refusal(check: Callable[[Actor], None], actor: Actor) -> str:
+    try:
+        check(actor)
+    except WrongState as problem:
+        return str(problem)
+    return ""

@@ -1,7 +1,7 @@
 """Loading a file: choose it, see what was understood, confirm. Between the steps it waits in a parcel."""
 
-import hashlib
 import json
+from contextlib import nullcontext
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -12,18 +12,18 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from blindpanel import parcels
-from blindpanel.access import Actor
+from blindpanel.access import Actor, locked
 from blindpanel.errors import BadInput, Question, WrongState
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can
 from blindpanel.tables import Table
-from deidentify.directory import Directory
+from deidentify.directory import Directory, population_codes
 from deidentify.views.forms import PassphraseForm, require_roster
 from panel import tools
 from panel.models import Round, State
 from panel.upload_forms import FileForm, options_form, posted_options
 from panel.uploads import MaterialUpload, Option, OutcomesUpload, RosterUpload, ScenariosUpload, ScoresUpload, Upload
-from panel.views import round_view
+from panel.views import fingerprint, round_view
 
 WAITS = timedelta(hours=1)
 ROWS_SHOWN = 5
@@ -57,22 +57,26 @@ def scenarios(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
 
 def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
     study, purpose = upload.actor.study, f"upload/{upload.actor.user.pk}{request.path}"
+    hold, of_whom = partial(parcels.hold, study=study, lasting=WAITS), f"{purpose}people"
 
     def first_look(file: UploadedFile, passphrase: str = "") -> HttpResponse:
-        data = file.read()
+        with file:
+            data = file.read()
         table, people = _table(upload, data), upload.people(passphrase)
-        # JSON holds no line break of its own, so the first one ends it.
-        parcel = json.dumps(people.as_json()).encode() + b"\n" + data
-        ticket = parcels.hold(parcel, study=study, purpose=purpose, lasting=WAITS)
+        # In two parcels, because storing one takes several times its size in memory.
+        ticket = f"{hold(data, purpose=purpose)}.{hold(json.dumps(people.as_json()).encode(), purpose=of_whom)}"
         return _preview(request, upload, ticket, table, people)
 
     if ticket := request.POST.get("ticket"):
-        directory, _, data = parcels.fetch(ticket, study=study, purpose=purpose).partition(b"\n")
-        table = _table(upload, data, request.POST.get("sheet") or None)
-        return _preview(request, upload, ticket, table, Directory.from_json(json.loads(directory)))
+        of_file, _, of_people = ticket.partition(".")
+        people = Directory.from_json(json.loads(parcels.fetch(of_people, study=study, purpose=of_whom)))
+        table = _table(upload, parcels.fetch(of_file, study=study, purpose=purpose), request.POST.get("sheet") or None)
+        return _preview(request, upload, ticket, table, people)
 
     if upload.key_step == "read":
         require_roster(upload.actor)
+    elif isinstance(upload, ScoresUpload):
+        population_codes(study)
     page: dict[str, Any] = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
     return form_page(request, partial(FileForm, upload=upload), first_look, button="Preview", **page)
 
@@ -99,11 +103,14 @@ def _preview(
     try:
         reading, understood = upload.read(table, people, chosen)
         chosen = understood.options
-        context |= {"understood": understood, "seen": hashlib.sha256(repr(understood).encode()).hexdigest()}
+        context |= {"understood": understood, "seen": fingerprint(understood)}
         # What is stored is what was previewed: after a changed option, the user first sees the new counts.
         if "confirm" in request.POST and request.POST.get("seen") == context["seen"]:
-            upload.store(reading, people, chosen, request.POST.get("passphrase", ""))
-            parcels.discard(ticket)
+            # The second of a double click is rolled back. A wrong passphrase must not be, since it is counted.
+            with nullcontext() if upload.key_step == "store" else locked(upload.actor.study):
+                upload.store(reading, people, chosen, request.POST.get("passphrase", ""))
+                if False in [parcels.discard(part) for part in ticket.split(".")]:
+                    raise BadInput(parcels.GONE)
             return done(request, "The file is loaded.", upload.actor.study)
         context["changed"] = "confirm" in request.POST
     except Question as question:
@@ -117,9 +124,11 @@ def _preview(
         for name, option in upload.options.items()
         if name == asked or chosen.get(name) is not None or option.takes in ("column", "column or none")
     }
+    sample = upload.sample(table, chosen, ROWS_SHOWN)
     context |= {
         "table": table,
-        "rows": list(zip(*(column[:ROWS_SHOWN] for column in table.columns), strict=True)) if upload.shows_rows else [],
+        "header": list(sample),
+        "rows": list(zip(*sample.values(), strict=True)),
         "form": options_form(offered, table.header, chosen),
         "passphrase_form": PassphraseForm(use_required_attribute=False) if upload.key_step == "store" else None,
         "lines_shown": LINES_SHOWN,

@@ -54,8 +54,8 @@ def test_the_custodian_reviews_and_the_admin_decides_on_a_leak(tab, world):
     cy = tab(world.custodian).go(round.get_absolute_url()).look("round-drawn").press("Prepare")
     cy.fill(WITH_KEY).press("Redact the cases").look("review-singled-out")
     assert "1 of the 20 cases" in cy.text
-    cy.press("Check another combination").fill({"index": True, **WITH_KEY}).look("singling").press("Check")
-    assert "20 of the 20 cases" in cy.text
+    cy.press("Check another combination").fill({"note": True, **WITH_KEY}).look("singling").press("Check")
+    assert "role, note among the 60 people with material: 1 of the 20 cases" in cy.text
     cy.press("Withhold fields").fill({"role": True}).look("withhold").press("Save")
     cy.press("Correct").fill({"Row 1: note": "Has a nickname.", **WITH_KEY}).look("edit-case").press("Save")
     assert (cy.text.count("Falcon"), cy.text.count("Treasurer")) == (19, 0)

@@ -71,6 +71,8 @@ def test_pairs_that_may_stop_come_in_shared_blocks_which_lock_once_counted(world
         world.rate(round, rater, answers, most=5)
     round.refresh_from_db()
     assert [step.text for step in round_steps(world.admin, round)] == ["Enough evidence: you may close round 1."]
+    for other in (world.analyst, world.custodian):
+        assert "Enough evidence" not in client_of(other).get(round.get_absolute_url()).text
     assert "vidence" not in client_of(ray).get(round.url("queue")).text
 
 

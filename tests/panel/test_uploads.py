@@ -9,7 +9,8 @@ from django.urls import reverse
 from blindpanel.models import Parcel
 from blindpanel.tables import write_csv
 from deidentify.identity import keyring
-from tests.world import PASSPHRASE, TOOL, client_of, full_name, personal_id, roster_file
+from panel.uploads import MaterialUpload
+from tests.world import PASSPHRASE, TOOL, client_of, full_name, material_file, personal_id, roster_file
 
 
 def choose(client, url, data):
@@ -19,7 +20,7 @@ def choose(client, url, data):
 def as_shown(page):
     """What a browser would send back from the preview, untouched."""
     form = page.context["form"]
-    hidden = dict(re.findall(r'name="(ticket|seen)" value="(\w*)"', page.text))
+    hidden = dict(re.findall(r'name="(ticket|seen)" value="([\w.]*)"', page.text))
     return hidden | {"offered": list(form.fields)} | {name: form.initial.get(name) or [] for name in form.fields}
 
 
@@ -35,7 +36,7 @@ def scores_url(world):
 def test_nothing_is_stored_until_the_preview_is_confirmed_with_the_passphrase(world, cy):
     url = reverse("load-roster", args=[world.study.pk])
     form = as_shown(choose(cy, url, roster_file(25))) | {"confirm": ""}
-    assert full_name(0).encode() not in bytes(Parcel.objects.get().sealed)
+    assert {full_name(0).encode() in bytes(parcel.sealed) for parcel in Parcel.objects.all()} == {False}
 
     assert "not the passphrase" in cy.post(url, form | {"passphrase": "a wrong one"}).text
     assert keyring(world.study).people == 60
@@ -105,3 +106,19 @@ def test_a_vendor_is_not_told_of_a_rival(world):
         pages = [world.study.get_absolute_url(), reverse("data", args=[world.study.pk]), round.get_absolute_url()]
         assert all(page.status_code == 200 and TOOL not in page.text for page in map(vendor.get, pages))
     assert vendor.get(scores_url(world)).status_code == 404
+
+
+def test_a_double_click_adds_material_once(world, cy, monkeypatch):
+    url, read = reverse("load-material", args=[world.study.pk]), MaterialUpload.read
+    page = cy.post(url, as_shown(choose(cy, url, material_file(10))) | {"earlier": "keep"})
+    confirmed = as_shown(page) | {"confirm": ""}
+
+    def overtaken(*args):
+        monkeypatch.undo()
+        assert cy.post(url, confirmed).status_code == 302
+        return read(*args)
+
+    monkeypatch.setattr(MaterialUpload, "read", overtaken)
+
+    assert "already completed" in cy.post(url, confirmed).text
+    assert keyring(world.study).material_rows == 120 + 20
