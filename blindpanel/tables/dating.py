@@ -10,12 +10,12 @@ from blindpanel.tables.table import Table, name_lines
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = DATE_ORDERS = ("day-first", "month-first", "year-first")
 
 _TIME = re.compile(
-    r"(?:T|,?\s+(?:at\s+|@\s+)?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:(?P<utc>Z|UTC|GMT)|[A-Z]{2,3}T)?"
+    r"(?:T|,?\s+(?:at\s+|@\s+)?)(?P<hour>\d\d?)[:h.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:(?P<utc>Z|UTC|GMT)|[A-Z]{2,3}T|Uhr)?"
     r"\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?(?=\s+\d{4}$|$)",
     re.I,
 )
-_IN_FIGURES = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)[-/. ] ?(\d{1,4})\.?")
+_IN_FIGURES = re.compile(r"(\d{1,4})([-/. 年년]) ?(\d\d?)[-/. 月월] ?(\d{1,4})[.日일]?")
 _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da")
 _LONGEST = 60
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)

@@ -21,7 +21,9 @@ _OTHER_SPACE = re.compile(r"[\u00a0\u2007\u2009\u202f]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 # The line that SQL tools draw under a header.
 _RULE = re.compile(r"[-=:+ ]{6,}")
-_TOTAL = re.compile(r"((grand|sub|overall)[ -]?)?(totals?|summe|gesamt|gesamtergebnis|totaal)\b(\W.{0,30})?", re.I)
+_TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?(totals?|(gesamt)?(summe|ergebnis)|gesamt|totaal|totale)\b(\W.{0,30})?", re.I
+)
 _SUMMARY = re.compile(r"(sum|average|mean|count):?", re.I)
 _FOOTNOTE = re.compile(
     r"(#(\s|$)|```|\(?\d[\d,]* (rows?|records?)\b|(generated|exported|printed|end of)\s|(source|notes?):|page \d).*",

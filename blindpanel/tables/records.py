@@ -65,7 +65,11 @@ def _documents(text: str) -> tuple[list[int], list[Any]]:
 def _lists(value: Any, path: str) -> Iterator[tuple[str, list[Any]]]:
     """The lists of rows in a document, by their path through any wrapper objects."""
     if isinstance(value, list):
-        if not path or (value and isinstance(value[0], dict | list)):
+        if value and all(isinstance(inner, dict) and {"columns", "rows"} <= inner.keys() for inner in value):
+            # Log Analytics answers with a list of tables.
+            for number, inner in enumerate(value, 1):
+                yield from _lists(inner, f"{path} {number}")
+        elif not path or (value and isinstance(value[0], dict | list)):
             yield path, value
     elif isinstance(value, dict):
         names, rows = value.get("columns", value.get("fields")), value.get("data", value.get("rows"))

@@ -10,7 +10,9 @@ from blindpanel.tables.table import Table, columns_named, name_key, name_words, 
 _SAFE_WORDS = word_set(
     """alerts all and archive case cases copy current data employees events export hits info items list material new
     notes old outcomes people previous q rating ratings raw records report results risk roster rows scenarios score
-    scores sheet staff summary tabelle table users value"""
+    scores sheet staff summary tabelle table users value
+    january february march april may june july august september october november december jan feb mar apr jun jul aug
+    sep sept oct nov dec month quarter week year fy h"""
 )
 
 

@@ -10,7 +10,7 @@ from blindpanel.errors import BadInput
 from blindpanel.tables.cells import Kind
 from blindpanel.tables.table import Table, columns_named, given_column, name_key, name_lines, name_words
 from deidentify.intake.matching import NOBODY, Matcher
-from deidentify.intake.roles import ID_NAMES, about_others
+from deidentify.intake.roles import ID_NAMES, PLAIN_ID_NAMES, about_others
 
 _MEND = "Check that this is the right file, with an ID in each row, and that the roster has that kind of ID."
 
@@ -39,6 +39,11 @@ def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
     if (strangers := np.flatnonzero(people == NOBODY)).size * 2 > len(table):
         fault = f"matches nobody on the roster, and that is most rows ({strangers.size:,} of {len(table):,})"
         raise table.refuse(column, strangers.tolist(), fault, _MEND)
+    called_ids = column in columns_named(table, PLAIN_ID_NAMES)
+    if contested := matcher.contested(table.column(column), people, called_ids=called_ids):
+        fault = "fits one person in one column of the roster and another person in another, as badge numbers can"
+        mend = "Load the roster with the column that this file uses as its ID, and without the other among its aliases."
+        raise table.refuse(column, contested, fault, mend)
     return make_link(table, column, people)
 
 
@@ -67,6 +72,7 @@ def _id_column(table: Table, matcher: Matcher) -> str:
             break
     # Counts fit a roster that is numbered from 1, by chance.
     fitting = [name for name in fitting if table.kind(name) != Kind.NUMBER or _names_an_id(name, named)] or fitting
+    fitting = [name for name in fitting if name_words(name)[-1:] not in (["score"], ["rank"], ["count"])] or fitting
     if not fitting:
         if others := [name for name in found if shares[name] >= 0.5]:
             raise table.ask(
@@ -87,7 +93,7 @@ def _id_column(table: Table, matcher: Matcher) -> str:
 
 
 def _names_an_id(column: str, named: list[str]) -> bool:
-    return column in named or name_words(column)[-1:] in (["id"], ["number"], ["no"])
+    return column in named or name_words(column)[-1:] in (["id"], ["number"], ["no"], ["badge"])
 
 
 def _disagree(one: NDArray[np.int64], other: NDArray[np.int64]) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, reduce
-from itertools import count, repeat
+from itertools import count, islice, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
+from blindpanel.tables.cells import Kind, usual_kind
 from deidentify.people import Roster, normalise_id
 
 NOBODY = -1
@@ -18,8 +19,9 @@ _SEVERAL = -2
 _WHOLE_NUMBER = re.compile(r"(\d+)(?:[.,]0+)?|(\d{1,3}(?:[,.' ]\d{3})+)")
 # Excel's apostrophe, a link, or "Display Name <address>".
 _WRAPPED = re.compile(r"'(.+)|(?:mailto|smtp|sip):(.+)|[^<]*<(.+)>")
-# So many IDs must clash with an alias column before that is taken for another numbering.
-_CLASHES = 5
+_NAME_AND_ID = re.compile(r"[^\d(]+ \((\S+)\)")
+# To cast doubt on an exact match, another column must clash on so many people, or explain so many more.
+_PROOF = 5
 
 Index = dict[str, int]
 
@@ -37,16 +39,41 @@ class Matcher:
         if not any(keys[row] for row in np.flatnonzero(people == NOBODY).tolist()):
             return np.maximum(people, NOBODY)
         by_alias = [_look_up(index, keys) for index in self._aliases]
-        for found in by_alias:
-            if _is_another_numbering(found, people):
-                return np.maximum(found, NOBODY)
         people = np.where(people == NOBODY, reduce(_agreed, by_alias, np.full_like(people, NOBODY)), people)
         rows = np.flatnonzero(people == NOBODY).tolist()
         rest = [_unwrapped(keys[row]) for row in rows]
+        # "Tam Quill (0042)". In a few rows only, that could be a group and its size.
+        if sum(key.endswith(")") for key in rest) * 2 > len(keys):
+            rest = [named[1] if (named := _NAME_AND_ID.fullmatch(key)) else key for key in rest]
         domain = _usual_domain(keys) if any("@" in key for key in rest) else ""
         loose = _LooseIndexes(self._ids, self._aliases, set(rest), domain)
         people[rows] = list(map(cache(loose.find), rest))
         return np.maximum(people, NOBODY)
+
+    def contested(self, values: Sequence[str], people: NDArray[np.int64], *, called_ids: bool) -> list[int]:
+        """The rows that mean someone else than `people` says, if the values are from another column of the roster.
+
+        Badge numbers can overlap with employee numbers. Such a column is a rival if it explains more people than the
+        one that matched, or nearly as many where the file does not call its values IDs.
+        """
+        if not self._roster.aliases:
+            return []
+        keys = normalise_ids(values)
+        if called_ids and all(map(self._ids.__contains__, keys)):
+            return []
+        numeric = _is_numeric(keys)
+        columns = zip((self._roster.ids, *self._roster.aliases), (self._ids, *self._aliases), strict=True)
+        readings = [
+            Matcher(Roster(column)).match(keys) if numeric and _is_numeric(column) else _look_up(index, keys)
+            for column, index in columns
+        ]
+        for rival in readings:
+            rows = np.flatnonzero((rival >= 0) & (people >= 0) & (rival != people))
+            if used := [_headcount(other) for other in readings if np.any(other[rows] == people[rows])]:
+                close = _headcount(rival) > min(used) * (1 if called_ids else 0.9)
+                if (close and _headcount(rival[rows]) >= _PROOF) or _headcount(rival) >= min(used) + _PROOF:
+                    return [int(row) for row in rows]
+        return []
 
     @cached_property
     def _ids(self) -> Index:
@@ -130,10 +157,12 @@ def normalise_ids(cells: Sequence[str]) -> list[str]:
     return list(map(str.strip, keys) if len(keys) == len(cells) else map(normalise_id, cells))
 
 
-def _is_another_numbering(by_alias: NDArray[np.int64], by_id: NDArray[np.int64]) -> bool:
-    """Badge numbers can overlap with employee numbers. The numbering that explains more values is the one in use."""
-    clashes = np.count_nonzero((by_alias >= 0) & (by_id >= 0) & (by_alias != by_id))
-    return bool(clashes >= _CLASHES and np.count_nonzero(by_alias >= 0) > np.count_nonzero(by_id >= 0))
+def _headcount(people: NDArray[np.int64]) -> int:
+    return int(np.count_nonzero(np.bincount(people[people >= 0])))
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    return usual_kind(islice(filter(None, cells), 200)) == Kind.NUMBER
 
 
 def _agreed(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:

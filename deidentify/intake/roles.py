@@ -9,13 +9,11 @@ from enum import Enum
 from blindpanel.tables.cells import Kind
 from blindpanel.tables.table import Table, columns_named, name_key, name_words, word_set
 
+_WHO = ("employee", "personal", "person", "personnel", "pers", "staff", "worker", "associate", "emp", "empl", "subject")
 # Usual names of an ID column. An earlier group is the steadier ID.
 _ID_GROUPS = [
-    [
-        f"{who} {what}"
-        for who in ("employee", "personal", "person", "personnel", "staff", "worker", "emp", "subject")
-        for what in ("id", "number", "no", "nr", "nummer", "code")
-    ],
+    [f"{who} {what}" for who in _WHO for what in ("id", "number", "no", "nr", "nummer", "code")]
+    + ["pernr", "matricule", "matricola", "nº empleado", "personeelsnummer", "社員番号"],
     ["user id", "uid", "coded id"],
     ["username", "user", "login", "logon name", "sam account name", "account", "account name", "benutzer"],
     ["id", "identifier", "code", "case", "label", "case label", "employee", "person", "subject", "entity", "actor"],
@@ -23,6 +21,8 @@ _ID_GROUPS = [
     ["email", "email address", "mail", "user email", "work email"],
 ]
 ID_NAMES = [name for group in _ID_GROUPS for name in group]
+# Those that say "the ID", and not some account.
+PLAIN_ID_NAMES = [*_ID_GROUPS[0], *_ID_GROUPS[1], "id"]
 
 _OTHER_PEOPLE = word_set(
     """manager managers mgr supervisor boss reports reporting lead leader head director mentor buddy sponsor approver
@@ -35,6 +35,8 @@ _THINGS = word_set(
     category gender sex level score risk rank date host computer device machine file domain language note notes comment
     comments description abteilung standort service"""
 )
+# A team member is no team.
+_NOT_A_THING = re.compile(r"\b(team|domain|company|office)(?= (member|user|account|login|logon|e ?mail|phone))")
 _ACCOUNTS = word_set(
     """id ids uid guid sid email emails mail upn principal username userid login logon account samaccountname alias
     aliases badge number no nr ssn nino passport phone telephone mobile handle proxy personalnummer benutzername"""
@@ -69,6 +71,9 @@ def suggest_id_column(table: Table, *, of_roster: bool) -> str:
     if len(found) > 1:
         raise table.ask("Several columns could hold each person's ID.", option="id_column", among=found)
     kinds = {name: table.kind(name) for name in own}
+    if of_roster:
+        # A department's code is shared by many.
+        own = [name for name in own if len(set(cells := table.sample_cells(name))) * 2 > len(cells)]
     candidates = (
         found,
         [name for name in own if kinds[name] == Kind.CODE],
@@ -86,7 +91,7 @@ def suggest_roles(table: Table, id_column: str) -> dict[str, Role]:
     roles: dict[str, Role] = {}
     unknown = []
     for column in table.header:
-        kind, words = table.kind(column), name_words(column)
+        kind, words = table.kind(column), _NOT_A_THING.sub("", " ".join(name_words(column))).split()
         if kind in (None, Kind.ANSWER, Kind.DATE):
             continue
         if column == id_column:

@@ -1,5 +1,6 @@
 """Reading a tool's scores."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,10 +20,27 @@ from deidentify.people import Roster, normalise_id
 COMBINE = ("max", "mean", "sum")
 RISKIER = ("higher", "lower")
 
-_SCORE_WORDS = word_set("score scores riskscore punktzahl")
-_RISK_WORDS = word_set("risk risiko severity probability likelihood anomaly threat prediction points")
+_SCORE_WORDS = word_set("score scores riskscore punktzahl risikowert risikoscore puntuación punteggio")
+_RISK_WORDS = word_set(
+    """risk severity probability likelihood anomaly threat prediction points risiko risikostufe schweregrad risque
+    riesgo rischio risico"""
+)
 _RANK_WORDS = word_set("rank ranking ranked rang position place order priority")
-_OTHER_WORDS = word_set("id no nr row line year phone detail")
+_OTHER_WORDS = word_set("id no nr row line year phone detail ip")
+# What exports put beside a score: counts, last period's score and the change since.
+_BESIDE_A_SCORE = re.compile(
+    r"^(previous|prev|prior|num|number|anzahl|nombre) "
+    r"|\b(counts?|change|delta|diff|trend|threshold|alerts|events|incidents|alarme|alertes|alertas)$"
+)
+# For each of 0 to 4: what vendors call it, and consoles in German, French and Spanish.
+_OTHER_LEVELS = (
+    "no informational info keine kein aucun ninguno",
+    "niedrig gering faible bajo",
+    "mittel moyen medio",
+    "hoch élevé alto",
+    "kritisch critique crítico",
+)
+_ALL_LEVELS = LEVELS | {word: level for level, words in enumerate(_OTHER_LEVELS) for word in words.split()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,31 +120,43 @@ def _own_people(table: Table, id_column: str | None) -> tuple[list[str], Link]:
 
 
 def _suggest_score_column(table: Table, id_column: str) -> str:
-    others = {name: set(name_words(name)) for name in table.header if name != id_column}
+    others = {name: set(_words(name)) for name in table.header if name != id_column}
+    if len(others) > 1:
+        # Elasticsearch's own field, for how well a row fits the search.
+        others.pop("_score", None)
     if not others:
         raise BadInput("The file has only one column. It needs an ID and a score, set apart by a comma, ; or a tab.")
     scored = [name for name in others if table.kind(name) == Kind.NUMBER or _holds_levels(table, name)]
     unranked = [name for name in scored if others[name].isdisjoint(_RANK_WORDS | _OTHER_WORDS)]
+    main = [name for name in others if not _BESIDE_A_SCORE.search(" ".join(_words(name)))]
     candidates = (
-        [name for name in others if _named_for(name, _SCORE_WORDS, readable=name in unranked)],
-        [name for name in others if _named_for(name, _RISK_WORDS, readable=name in unranked)],
+        [name for name in main if _named_for(name, _SCORE_WORDS, readable=name in unranked)],
+        [name for name in main if _named_for(name, _RISK_WORDS, readable=name in unranked)],
         [name for name in scored if others[name].isdisjoint(_OTHER_WORDS | {"index", "number"})],
     )
     found = next(filter(None, candidates), [])
-    if len(found) != 1:
-        cause = "Several columns could hold the score." if found else "No column looks like a score."
-        raise table.ask(cause, option="score_column", among=found or others)
+    if len(found) > 1:
+        raise table.ask("Several columns could hold the score.", option="score_column", among=found)
+    if not found or (found[0] not in main and len(others) > 1):
+        raise table.ask("No column looks like a score.", option="score_column", among=others)
     return found[0]
+
+
+def _words(column: str) -> list[str]:
+    """Sentinel's investigation priority is a score, and no rank."""
+    return " ".join(name_words(column)).replace("investigation priority", "score").split()
 
 
 def _named_for(column: str, meaning: frozenset[str], *, readable: bool) -> bool:
     """An unreadable "risk level" counts, so that no other column silently takes its place. "score date" does not."""
-    words = [word for word in name_words(column) if word != "level"]
+    words = [word for word in _words(column) if word not in ("level", "rating", "grade", "band", "tier")]
     return not meaning.isdisjoint(words if readable else words[-1:])
 
 
 def _level(cell: str) -> int | None:
-    return LEVELS.get(cell.casefold().removesuffix(" risk"))
+    """A bare "no" is an answer, and no level."""
+    word = re.sub(r"[ _]risk([ _]indicated)?$", "", cell.casefold())
+    return None if cell.casefold() == "no" else _ALL_LEVELS.get(word)
 
 
 def _holds_levels(table: Table, column: str) -> bool:
@@ -144,7 +174,7 @@ def _levels(table: Table, column: str) -> NDArray[np.float64]:
 
 
 def _looks_like_rank(column: str, values: NDArray[np.float64]) -> bool:
-    words = set(name_words(column))
+    words = set(_words(column))
     if words & _RANK_WORDS:
         return True
     if words & _SCORE_WORDS:

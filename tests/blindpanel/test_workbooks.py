@@ -90,6 +90,12 @@ def test_several_tables_are_asked_about_without_showing_a_name():
     assert read_table(data, sheet="number 2").columns == COLUMNS
 
 
+def test_sheets_named_for_months_are_offered_by_name():
+    with pytest.raises(Question) as asked:
+        read_table(xlsx({"March": ROWS, "Apr 2024": ROWS, "April Quill": ROWS}))
+    assert asked.value.choices == ["March", "Apr 2024", "number 3"]
+
+
 def test_a_fault_in_the_data_sheet_does_not_make_another_sheet_the_table():
     with pytest.raises(BadInput):
         read_table(xlsx({"Data": [["id", "score"]], "Notes": [["note"], ["Made in March"]]}))

@@ -122,10 +122,78 @@ def test_sign_in_names_may_share_a_domain_that_the_roster_lacks():
     assert Matcher(ROSTER).match(["tquill@corp.example", "zdrew@corp.example"]).tolist() == [0, 2]
 
 
-def test_badge_numbers_that_overlap_with_ids_are_not_taken_for_them():
-    badges = [str(number) for number in range(4, 14)]
-    roster = Roster(ids=[str(number) for number in range(1, 11)], aliases=[badges])
-    assert Matcher(roster).match(badges).tolist() == list(range(10))
+def numbered(ids, badges, header, values):
+    roster = Roster(ids=list(map(str, ids)), aliases=[list(map(str, badges))])
+    return read_scores(
+        table(f"{header},score\n" + "".join(f"{value},{row}\n" for row, value in enumerate(values))), roster
+    )
+
+
+@pytest.mark.parametrize(
+    ("ids", "badges", "header", "values"),
+    [
+        (range(1, 21), range(3, 23), "employee id", range(3, 23)),
+        (range(1, 21), range(20, 0, -1), "badge", range(1, 21)),
+        (range(1, 21), range(20, 40), "user", range(20, 40)),
+        ([f"{number:04}" for number in range(1, 21)], range(5, 25), "employee id", range(1, 21)),
+        (range(1, 21), [f"{number:04}" for number in range(5, 25)], "badge", range(5, 25)),
+    ],
+)
+def test_numbers_that_could_be_ids_or_badges_are_refused(ids, badges, header, values):
+    with pytest.raises(BadInput, match="another person in another"):
+        numbered(ids, badges, header, values)
+
+
+@pytest.mark.parametrize(
+    ("badges", "header", "values"),
+    [
+        (range(20, 0, -1), "employee id", range(1, 21)),
+        (range(9, 29), "who", range(1, 21)),
+        (range(50, 70), "badge", range(50, 70)),
+    ],
+)
+def test_the_numbering_that_a_file_plainly_uses_is_taken(badges, header, values):
+    assert numbered(range(1, 21), badges, header, values).values.tolist() == list(range(20))
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("user,_score,risk\ntquill,1,7\nbmarsh,1,9\n", [7, 9]),
+        ("user,Risk,Score change\ntquill,7,-1\nbmarsh,9,2\n", [7, 9]),
+        ("user,Risk Score,Previous Score\ntquill,7,1\nbmarsh,9,2\n", [7, 9]),
+        ("user,InvestigationPriority,SourceIPAddress\ntquill,7,10.1.1.1\nbmarsh,9,10.1.1.2\n", [7, 9]),
+        ("Benutzer;Risikostufe;Alarme\ntquill;Hoch;7\nbmarsh;Niedrig;9\n", [3, 1]),
+        ("user;Niveau de risque;Alertes\ntquill;Élevé;7\nbmarsh;Aucun;9\n", [3, 0]),
+        ("user,Risk severity\ntquill,NO_RISK_INDICATED\nbmarsh,MODERATE\n", [0, 2]),
+        ("user,alert count\ntquill,7\nbmarsh,9\n", [7, 9]),
+        ("Worker,Score\nTam Quill (0042),7\nBo Marsh (42),9\n", [7, 9]),
+        ('{"tables":[{"columns":[{"name":"user"},{"name":"score"}],"rows":[["tquill",7],["bmarsh",9]]}]}', [7, 9]),
+    ],
+)
+def test_the_score_is_told_from_what_consoles_put_beside_it(text, values):
+    assert read_scores(table(text), ROSTER).values[:2].tolist() == values
+
+
+def test_a_count_never_silently_stands_in_for_an_unreadable_score():
+    alerts = table("user,Einstufung,Alert count\ntquill,rot,7\nbmarsh,gelb,9\n")
+    assert question(read_scores, alerts, ROSTER).option == "score_column"
+
+
+@pytest.mark.parametrize("header", ["EMPLID", "Pers.Nr.", "Matricule", "Associate ID", "Kennung"])
+def test_a_departments_code_is_not_the_id_and_a_team_member_is_a_name(header):
+    rows = "".join(f"100{n},D10,{name},{name[:2].lower()}x\n" for n, name in enumerate(ROSTER.names[0]))
+    reading = read_roster(table(f"{header},DEPTID,Team Member Name,Domain Account\n{rows}"))
+    assert (reading.id_column, reading.name_columns) == (header, ["Team Member Name"])
+    assert reading.alias_columns == ["Domain Account"]
+
+
+@pytest.mark.parametrize(
+    "written", ["14.03.2024 10:30 Uhr", "14/03/2024 10h30", "2024年3月14日 10:30", "14-MAR-24 10.30.00.000000 AM"]
+)
+def test_local_spellings_of_a_time_date_a_row(written):
+    reading = read_material(table(f"user,date,note\ntquill,{written},late\n"), ROSTER)
+    assert reading.material.fields["date"] == ["2024-03-14T10:30:00"]
 
 
 @pytest.mark.parametrize("cells", [[], [" Ｅ７ ", "Straße", "e", "\u0301", ""], ["a\0b", "C"]])

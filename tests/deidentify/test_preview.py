@@ -58,3 +58,7 @@ def test_each_question_names_a_flag_that_answers_it(preview, kind, text, roster)
         preview(kind, text, roster=roster)
     flag, choice = re.search(r"Choose with (\S+): ([^,.]+)", str(asked.value)).groups()
     assert json.loads(preview(kind, text, flag, choice, "--json", roster=roster))[kind]
+
+
+def test_scores_given_as_case_material_are_pointed_out(preview):
+    assert re.search(r"Like a score +riskScore \(", preview("cases", "user,riskScore,note\ntquill,5,late\n"))

@@ -10,6 +10,7 @@ import numpy as np
 
 from blindpanel.command import ProductCommand
 from blindpanel.tables import name_lines
+from blindpanel.tables.table import name_words
 from deidentify.intake import RosterReading
 from deidentify.intake.options import add_options, load_material, load_roster, load_scores
 from deidentify.people import Material, Roster, Row, normalise_id
@@ -78,6 +79,7 @@ class Command(ProductCommand):
                 ("ID column", reading.id_column),
                 ("Date column", reading.date_column + (f" ({reading.date_order})" if reading.date_order else "")),
                 ("Fields", ", ".join(reading.fields)),
+                ("Like a score", _like_scores(reading.fields)),
                 ("Rows", f"{len(reading.lines):,}, about {covered:,} of {len(people.roster):,} people"),
                 ("Left out", _left_out(reading.unmatched_rows)),
             ],
@@ -112,6 +114,11 @@ class Command(ProductCommand):
 
 def _left_out(lines: list[int]) -> str:
     return f"{name_lines(lines)} (totals, or matching nobody)" if lines else "no rows"
+
+
+def _like_scores(fields: list[str]) -> str:
+    named = [field for field in fields if {"score", "rank", "risk", "severity"} & set(name_words(field))]
+    return f"{', '.join(named)} (withheld if a round's blinding check finds a copy)" if named else ""
 
 
 def _redacted(material: Material, roster: Roster) -> Iterable[list[Row]]:
