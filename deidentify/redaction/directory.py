@@ -18,6 +18,8 @@ NOBODY: People = frozenset()
 _LETTERS = re.compile(r"[a-z]+")
 _SEPARATORS = re.compile(r"[\W_]+")
 _DIGIT = re.compile(r"\d")
+# In "CN=Ada Okoro,OU=Staff,DC=corp", all but the name.
+_DIRECTORY_PATH = re.compile(r"^CN=|,\s*(?:CN|OU|DC|O)=.*", re.I)
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +61,7 @@ class Directory:
         # Most keys have one owner, and a bare number takes far less room than a list.
         self._names: dict[str, int | list[int]] = {}
         self._handles: dict[str, int | list[int]] = {}
-        self._mentioned = list(dict.fromkeys(cell for column in roster.mentions for cell in column if cell))
+        self._mentioned = list(dict.fromkeys(_bare(cell) for column in roster.mentions for cell in column if cell))
         self.domains: set[str] = set()
         for column in roster.names:
             self._add_names(enumerate(column))
@@ -94,7 +96,9 @@ class Directory:
 
     def _add_handles(self, cells: Iterable[tuple[int, str]]) -> None:
         for person, cell in cells:
-            for handle in re.split(r"[;,|]", plain(cell)) if not (cell.isascii() and cell.isalnum()) else (cell,):
+            for handle in (
+                re.split(r"[;,|]", plain(_bare(cell))) if not (cell.isascii() and cell.isalnum()) else (cell,)
+            ):
                 mailbox, _, domain = handle.rpartition("\\")[2].strip().partition("@")
                 if domain:
                     self.domains.add(domain.lower())
@@ -105,6 +109,10 @@ class Directory:
                 for part in key.split(".") if "." in key else ():
                     if len(part) > 2 and part not in NOT_NAMES and not (self._roster.names and part in self._names):
                         _add(self._names, part, person)
+
+
+def _bare(cell: str) -> str:
+    return _DIRECTORY_PATH.sub("", cell).replace("\\,", "") if "=" in cell else cell
 
 
 def _add(index: dict[str, int | list[int]], key: str, person: int) -> None:

@@ -88,6 +88,8 @@ def _spell_character(character: str) -> str:
         return "$" if category == "Sc" else character
     if UNSPACED.match(character):
         return character
+    if "！" <= character <= "～":
+        return unicodedata.normalize("NFKC", character)
     if category == "Cf":
         return ""
     spelling = anyascii(character)

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator
 
 from deidentify.redaction.directory import NOBODY, Directory, Find, People, handle_key
-from deidentify.redaction.words import MEASURES, MONTHS, ORDINARY, PERSON_NOUNS, PERSON_VERBS, UNITS
+from deidentify.redaction.words import (
+    ADDRESSING,
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    MEASURES,
+    MONTHS,
+    ORDINARY,
+    PERSON_NOUNS,
+    PERSON_VERBS,
+    UNITS,
+)
 
 _CHAIN = re.compile(r"[A-Za-z0-9]+(?:(?:[._/'-]|(?<=[A-Z]) (?=\d\d))[A-Za-z0-9]+)*")
 _ATOM = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -23,6 +33,13 @@ _PART_OF_FIGURE_BEFORE = re.compile(r"(?:\d[.:]|(?<!\d)\d{1,3},|\$ ?|\b(?:usd|eu
 _PART_OF_FIGURE_AFTER = re.compile(r"[.:]\d|,\d{3}(?!\d)| ?%")
 _DATE = re.compile(r"(?<!\d)(?:\d{4}[/-]\d\d?[/-]\d\d?|\d\d?[/-]\d\d?[/-](?:\d{4}|\d\d))(?!\d)")
 _CLOCK = re.compile(r"\b(?:at|from|until|to|between|and|before|after|around) (?:[01]\d|2[0-3])[0-5]\d$")
+_ADDRESSED = re.compile(rf"\b(?:{'|'.join(sorted(ADDRESSING))}|with|against|(?<!up )(?<!ed )by|(?:spoke|talked) to) $")
+_AND_OTHERS = re.compile(r"(?:\d+(?:, | and | & ))+$")
+# What else has a number.
+_NUMBERED = re.compile(
+    r"\b(?:room|floor|gate|door|desk|page|line|section|ticket|invoice|order|error|code|status|http|event|policy|rule"
+    r"|build|score|total|count|about|around|over|under|than)[ :#=]{1,2}$"
+)
 _NEXT_WORD = re.compile(r"[ -]?([a-z]+)")
 
 
@@ -94,14 +111,32 @@ def _as_numeric_id(
         return None
     if len(digits) >= _LONG:
         return Find(start, end, people=people, unmistakable=digits[0] == "0")
-    if before[-1:].isalnum() or after[:1].isalnum():
-        return None
+    if padded and not (before[-1:].isalnum() or after[:1].isalnum()):
+        return Find(start, end, people=people, unmistakable=True)
+    return Find(start, end, people=people) if _is_person(digits, before, after, own=subject in exact) else None
+
+
+def _is_person(digits: str, before: str, after: str, *, own: bool) -> bool:
+    """For a short ID with no cue. Few numbers equal the subject's own ID by chance, so that needs the least proof."""
     is_year = len(digits) == 4 and digits[:2] in ("19", "20")
-    acts = next_word in PERSON_VERBS and not is_year and re.search(r"(?:^|[.;:] |that )$", before)
-    own = subject in exact and len(digits) > 2 and re.search(r"[(\\/_#]$", before)
-    if padded or acts or own or _LOOSE_CUE.search(before) or (after.startswith("'s") and not is_year):
-        return Find(start, end, people=people, unmistakable=padded)
-    return None
+    telling = len(digits) > 2 and not is_year
+    if after[:1].isalnum() or before[-1:].isalnum():
+        return own and telling and not after[:1].isalnum() and bool(re.search(r"\b[a-z]$", before))
+    if _LOOSE_CUE.search(before) or (own and len(digits) > 2 and re.search(r"[(\\/_#]$", before)):
+        return True
+    if is_year or _NUMBERED.search(before) or _CLOCK.search(before + digits):
+        return False
+    next_word = match[1] if (match := _NEXT_WORD.match(after)) else ""
+    acts = next_word in PERSON_VERBS or next_word in AUXILIARIES
+    # In "with 250 attachments", the number counts what follows.
+    counts = bool(next_word) and next_word not in FUNCTION_WORDS and not acts
+    lead = _AND_OTHERS.sub("", before)
+    if after.startswith("'s") or (acts and re.search(r"(?:^|[.;:] |that )$", lead)):
+        return True
+    if _ADDRESSED.search(lead) and not counts and (telling or own or lead != before):
+        return True
+    in_path = (before.endswith(("/", "\\")) and after.startswith(("/", "\\"))) or bool(re.match(r"_[a-z]", after))
+    return telling and (in_path or (own and bool(before or after) and not (counts and next_word.endswith("s"))))
 
 
 def _with_other_zeros(digits: str, directory: Directory) -> People:

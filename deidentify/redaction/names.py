@@ -199,7 +199,7 @@ def _continues(text: str, group: list[_Word], word: _Word) -> bool:
     gap = text[last.end : word.start]
     if not _GAP.fullmatch(gap) or any(word.spelling == earlier.spelling for earlier in group):
         return False
-    if re.fullmatch(r"\.\s+", gap) and text[word.start].isupper() and len(last.spelling) > 2:
+    if re.fullmatch(r"\.\s+", gap) and (text[word.start].isupper() or word.doubtful) and len(last.spelling) > 2:
         return False
     # "Dunstan may resign": after a capitalised name, a small letter marks the ordinary word.
     is_verb = word.spelling in ("may", "will", "can") and text[word.start].islower() and text[last.start].isupper()

@@ -61,6 +61,7 @@ _NUMBERS = [
         ("phone", r"\b(?:ext\.?|extension) ?(\d{3,5})\b"),
     ]
 ]
+_DIALLING_OUT = re.compile(rf"\+(?= ?\(?[1-9])|{_NUMBER_START}(?:00 ?|011[ -])(?=[1-9])")
 _SEVERAL_DIGITS = re.compile(r"\d{3}|\d\d\D\d\d\D\d\d")
 _CUED_FIELD = re.compile(rf"(?:{_NATIONAL_ID_CUE}|\b(?:(?:tele)?phone|tel|mobile|fax))\b", re.I)
 
@@ -79,6 +80,18 @@ def find_patterns(text: str, directory: Directory, field: str) -> Iterator[Find]
         for kind, pattern in _NUMBERS:
             for match in pattern.finditer(text):
                 yield Find(*match.span(1), kind)
+        yield from _international_phones(text)
+
+
+def _international_phones(text: str) -> Iterator[Find]:
+    """Each country's numbering plan finds numbers that are too short or too oddly spaced for the shapes above."""
+    # Of the same length, so that positions hold.
+    dialled, prefixes = _DIALLING_OUT.subn(lambda prefix: "+".ljust(len(prefix[0])), text)
+    if prefixes:
+        from phonenumbers import PhoneNumberMatcher
+
+        for match in PhoneNumberMatcher(dialled, None):
+            yield Find(match.start, match.end, "phone")
 
 
 def find_accounts(text: str) -> Iterator[Find]:

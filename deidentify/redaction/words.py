@@ -55,11 +55,16 @@ PERSON_VERBS = _words(
     claimed denied admitted confirmed agreed refused declined explained argued shouted thinks thought believes wants
     wanted sent sends emailed called phoned met saw spoke left resigned joined arrived returned came went took gave
     copied downloaded uploaded printed deleted accessed logged opened shared forwarded approved signed raised attended
-    worked works used tried requested received submitted borrowed badged is was has had does did seems seemed"""
+    worked works used tried requested received submitted borrowed badged seems seemed got kept knew felt brought
+    quit stole lied denies admits refuses claims states insists disputes keeps stays leaves takes goes comes gets knows
+    feels agrees disagrees complains appears arrives uses sits"""
 )
+# Things do these as well as people.
+AUXILIARIES = _words("is was has had does did isn wasn hasn hadn doesn didn")
 ADDRESSING = _words(
     """told tell asked ask emailed mailed called phoned met cc dear hi hello thanks thanked named accused threatened
-    informed contacted interviewed warned blamed saw colleague supervisor messaged"""
+    informed contacted interviewed warned blamed saw colleague supervisor messaged reminded escorted suspended
+    dismissed questioned advised invited confronted texted rang notified instructed coached disciplined gave"""
 )
 # After these, "May", "Will" or "Mark" at the head of a sentence is a verb.
 VERB_FOLLOWERS = _words(
@@ -168,6 +173,7 @@ ORDINARY = (
     | WEEKDAYS
     | PERSON_NOUNS
     | PERSON_VERBS
+    | AUXILIARIES
     | MEASURES
     | FILE_WORDS
     | FIRST_OF_ALL_NAMES

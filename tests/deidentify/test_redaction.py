@@ -151,3 +151,51 @@ def test_redacted_text_is_left_as_it_is():
 @given(st.text(max_size=30), st.text(max_size=30))
 def test_a_name_goes_whatever_surrounds_it(before, after):
     assert "ashgrove" not in redactor.redact(f"{before} Ashgrove {after}", 0).lower()
+
+
+WORDY = Redactor(
+    Roster(
+        ["417", "52", "1088", "2301"],
+        [["Will", "May", "Mark", "Bill"], ["Price", "Young", "Long", "Grant"]],
+        [["CN=Will Price,OU=Staff,DC=corp", "", "", ""]],
+        [["CN=Brandt\\, Hal,OU=Plant,DC=corp"] * 4],
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "expected"),
+    [
+        (0, "spoke to will re usb; he will return it", "spoke to [subject] re usb; he will return it"),
+        (0, "gave will a warning. will didn't sign", "gave [subject] a warning. [subject] didn't sign"),
+        (0, "mark and will argued", "[colleague 1] and [subject] argued"),
+        (1, "may often works late and may resign", "[subject] often works late and may resign"),
+        (2, "mark then left after long hours", "[subject] then left after long hours"),
+        (3, "bill disputes the phone bill. grant access", "[subject] disputes the phone bill. grant access"),
+        (0, "according to long, it took long", "according to [colleague 1], it took long"),
+        (3, "the phone bill was paid", "the phone bill was paid"),
+        (0, "/srv/long/a long_cv.docx", "/srv/[colleague 1]/a [colleague 1]_cv.docx"),
+        (0, "Laptop of 417, as u417; 417 files; room 417", "Laptop of [subject], as u[subject]; 417 files; room 417"),
+        (0, "spoke with 1088 and 52", "spoke with [colleague 1] and [colleague 2]"),
+        (0, "/hr/1088/2301_warning.pdf", "/hr/[colleague 1]/[colleague 2]_warning.pdf"),
+        (0, "a mail with 1088 attachments", "a mail with 1088 attachments"),
+        (0, "Hal Brandt, of corp Staff at the Plant", "[colleague 1], of corp Staff at the Plant"),
+    ],
+)
+def test_hurried_notes_lose_their_people_and_keep_their_sense(subject, text, expected):
+    assert WORDY.redact(text, subject) == expected
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        "+49 (0) 30 / 901820",
+        "+683 4002",
+        "011 44 20 7946 0958",
+        "00442079460958",
+        "＋86 138 0013 8000",
+        "+49 30/901820",
+    ],
+)
+def test_international_numbers_go_however_spaced(number):
+    assert redactor.redact(f"On {number}, twice") == "On [phone], twice"
