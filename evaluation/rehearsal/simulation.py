@@ -22,6 +22,8 @@ from panel.models import Round
 from panel.protocol import Protocol
 
 NOT_STATED = "Not stated in a rehearsal"
+NOT_READ = "Simulated raters do not read the material."
+WOULD_STOP = "The blinding check would stop a real round from opening."
 
 
 class Simulation:
@@ -97,12 +99,22 @@ class Simulation:
     def _prepare(self, round: Round) -> None:
         review.prepare_cases(self.custodian, round, self._key)
         review.approve_cases(self.custodian, round)
-        for leak, _ in cases.blinding_check(self.admin, round):
+        leaks = [leak for leak, _ in cases.blinding_check(self.admin, round)]
+        for leak in leaks:
             if leak.field:
                 self.notes.append(f"The blinding check withheld “{leak.field}”. {leak.wording}")
             else:
-                cases.keep_field(self.admin, round, field="", reason="Simulated raters do not read the material.")
-                self.notes.append(f"{leak.wording} The blinding check would stop a real round from opening.")
+                cases.keep_field(self.admin, round, field="", reason=NOT_READ)
+                self.notes.append(f"{leak.wording} {WOULD_STOP}")
+        withheld = [leak.field for leak in leaks if leak.field]
+        if withheld and self._cases_are_empty(round):
+            for field in withheld:
+                cases.keep_field(self.admin, round, field=field, reason=NOT_READ)
+            self.notes.append(f"No field is left for raters to read. {WOULD_STOP}")
+
+    def _cases_are_empty(self, round: Round) -> bool:
+        items = cases.preview(self.admin, round).values()
+        return not any(case["facts"] or case["timeline"] for item in items for case in item)
 
     def _derive(self, purpose: str) -> bytes:
         return hmac.digest(self._secret, purpose.encode(), "sha256")

@@ -159,6 +159,7 @@ def test_all_that_was_assumed_is_said():
     assert json.loads(out)["counts"]["population"] == 100
     for said in ("line 102", "no score for 20", "no outcome for 100", "8 people share the score", "withheld “risk”"):
         assert said in err
+    assert "No field is left for raters to read" in err
     readable, silence = run(line)
     assert err in readable
     assert "simulated" in readable.strip().splitlines()[0]
