@@ -17,7 +17,7 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
 
-from blindpanel import home
+from blindpanel import home, memory
 from blindpanel.faults import fault
 from blindpanel.home import CannotStart
 
@@ -48,8 +48,12 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None] | None = None) -
     """
     check_address(host)
     host = "127.0.0.1" if host == "localhost" else host
+    application = get_wsgi_application()
+    # This also loads every page's code.
+    first_page = reverse("home")
+    memory.settle()
     try:
-        server = create_server(get_wsgi_application(), host=host, port=port, **_options())
+        server = create_server(application, host=host, port=port, **_options())
     except OSError as error:
         raise CannotStart(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port.") from None
     server.channel_class = _Channel
@@ -57,7 +61,7 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None] | None = None) -
         name = f"[{host}]" if ":" in host else host
         settings.SITE_URL = settings.PUBLIC_URL or f"http://{name}:{server.effective_port}"
         settings.ALLOWED_HOSTS.append(name)
-    print(f"Blind Panel is at {settings.SITE_URL}{reverse('home')} (Ctrl+C stops it)")
+    print(f"Blind Panel is at {settings.SITE_URL}{first_page} (Ctrl+C stops it)")
     if on_ready:
         on_ready()
     sys.stdout.flush()
@@ -122,3 +126,12 @@ class _Refusal(ErrorTask):
 
 class _Channel(HTTPChannel):
     error_task_class = _Refusal
+
+    def service(self) -> None:
+        with memory.tidied_if_heavy():
+            super().service()
+
+    def writable(self) -> bool:
+        """Wait for a thread that is sending. Waitress would spin meanwhile, and take that thread's CPU."""
+        with self.outbuf_lock:
+            return bool(super().writable())

@@ -51,7 +51,8 @@ class File(serializers.FileField):
     """Its bytes. The name is dropped, since it may be a person's."""
 
     def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value(data).read()
+        with super().to_internal_value(data) as file:
+            return file.read()
 
 
 class Columns(ListField):
