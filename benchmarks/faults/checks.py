@@ -1,0 +1,76 @@
+"""What must hold after any fault."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.db import connection
+
+from benchmarks.live.raters import Rater
+from benchmarks.live.studies import InventedStudy
+from blindpanel import audit
+from blindpanel.access import locked
+from blindpanel.models import Study
+from deidentify.models import Chunk
+from evaluation.auditing import chain_state
+from evaluation.bundle import build_bundle
+from evaluation.bundle.verification import verify
+from panel import rounds
+from panel.models import Assignment, Case, Round, Seat, State
+from panel.ratings import all_ratings, current_ratings
+
+# What must never be counted.
+FAULTS = ["lost", "doubled", "half changed", "unverified", "wrong replies"]
+Tally = Counter[str]
+
+
+def inspect(invented: InventedStudy, round: Round, panel: Sequence[Rater], *, refusal: int = 0) -> Tally:
+    """Close the round, and compare what it holds with what its raters were told. They may have met one `refusal`."""
+    round.refresh_from_db()
+    if round.state == State.OPEN:
+        rounds.close_round(invented.admin, round)
+    versions = all_ratings(round)
+    stored = {(saved.seat, saved.item): saved.answer for saved in current_ratings(round)}
+    told = {(rater.seat, label): answer for rater in panel for label, answer in rater.acknowledged.items()}
+    # An answer whose reply never came may have been stored. One that was refused may not.
+    in_doubt = {(rater.seat, label) for rater in panel for label in rater.in_doubt}
+    trail = invented.study.audit_trail.filter(action="rating.saved", data__round=round.number)
+    statuses = sum((rater.refusals for rater in panel), Counter[int]())
+    refused = statuses.pop(refusal, 0)
+    return Counter(
+        {
+            "acknowledged": len(told),
+            "refused": refused,
+            "lost": sum(stored.get(item) != answer for item, answer in told.items()),
+            "doubled": len(versions) - len(stored),
+            "half changed": len(stored.keys() - told.keys() - in_doubt) + abs(trail.count() - len(versions)),
+            "unverified": not _verifies(invented, round),
+            "wrong replies": statuses.total(),
+        }
+    )
+
+
+def _verifies(invented: InventedStudy, round: Round) -> bool:
+    receipts = [round.freeze_receipt or {}, round.close_receipt or {}]
+    verified = verify(build_bundle(invented.admin, round), receipts).verified
+    return verified and not chain_state(invented.admin).fault and _file_is_sound()
+
+
+def _file_is_sound() -> bool:
+    if connection.vendor != "sqlite":
+        return True
+    with connection.cursor() as cursor:
+        return cursor.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def documents_of(study: Study) -> list[tuple[str, int]]:
+    """Storing one again gives its rows new IDs."""
+    return list(Chunk.objects.filter(study=study).order_by("pk").values_list("name", "pk"))
+
+
+def snapshot(round: Round) -> tuple[object, ...]:
+    """All that a step of the round changes, its state first."""
+    study = round.study
+    with locked(study):
+        row = Round.objects.values().get(pk=round.pk)
+        parts = Case.objects.count(), Seat.objects.count(), Assignment.objects.count()
+        return row["state"], row, parts, documents_of(study), audit.head(study)

@@ -1,0 +1,164 @@
+"""Each trial brings about one kind of fault, and counts what came of it."""
+
+import random
+import shutil
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from copy import copy
+from pathlib import Path
+
+from django.db import DatabaseError, connection
+
+from benchmarks.faults.checks import Tally, documents_of, inspect, snapshot
+from benchmarks.live.browser import NO_ANSWER, Browser
+from benchmarks.live.raters import at_work, percentile_ms, seated
+from benchmarks.live.site import Server
+from benchmarks.live.studies import InventedStudy, browser_of, people_file
+from deidentify.directory import population_codes
+from deidentify.identity import keyring
+from panel.models import Round
+
+RATERS, PEOPLE, TIMES = 50, 1_000, 20
+LARGE = 100_000
+# How much room an import of `LARGE` people finds.
+MEGABYTES_LEFT = (0, 1, 4)
+chance = random.Random(1)
+
+
+def crowd(servers: Sequence[Server]) -> Tally:
+    invented = InventedStudy(RATERS).load(PEOPLE)
+    round = invented.open(40)
+    panel = seated(invented.raters, round, _ports(servers))
+    with at_work(panel, each=40, seconds=180):
+        pass
+    found = inspect(invented, round, panel)
+    found["wrong replies"] += RATERS * 40 - found["acknowledged"] + sum(rater.unanswered for rater in panel)
+    found["ms at p95"] = int(percentile_ms(panel, 95))
+    return found
+
+
+def kills(servers: Sequence[Server]) -> Tally:
+    invented = InventedStudy(RATERS).load(PEOPLE)
+    round = invented.open(400)
+    panel, found = seated(invented.raters, round, _ports(servers)), Tally()
+    with at_work(panel, each=400, seconds=600) as stop:
+        for kill in range(TIMES):
+            time.sleep(chance.uniform(0.5, 1.2))
+            servers[kill % len(servers)].restart()
+            found["kills"] += 1
+        time.sleep(1)
+        stop.set()
+    found["answers cut off"] = sum(len(rater.in_doubt) for rater in panel)
+    return found + inspect(invented, round, panel)
+
+
+def steps(servers: Sequence[Server]) -> Tally:
+    """Kill the server ever later in each step of a round, until the step gets through."""
+    invented, server, found = InventedStudy(10).load(LARGE // 5), servers[0], Tally()
+    round, panel = invented.draft(400), []
+    for step in ("freeze", "draw", "open", "close"):
+        if step == "open":
+            invented.approve(round)
+        elif step == "close":
+            panel = seated(invented.raters, round, _ports(servers))
+            with at_work(panel, each=20, seconds=60):
+                pass
+        before = after = snapshot(round)
+        for attempt in range(12):
+            admin, fields = _admin(invented, round, server)
+            with ThreadPoolExecutor(1) as pool, suppress(*NO_ANSWER):
+                sent = pool.submit(admin.post, round.url(step), fields)
+                time.sleep(0.02 * 2**attempt)
+                server.restart()
+                found["kills"] += 1
+                found["wrong replies"] += sent.result().status != 302
+            if (after := snapshot(round))[0] != before[0]:
+                break
+            found["steps undone"] += 1
+            found["half changed"] += after != before
+            found["lost"] += sent.exception() is None
+    return found + inspect(invented, round, panel)
+
+
+def close(servers: Sequence[Server]) -> Tally:
+    invented, found = InventedStudy(10).load(PEOPLE), Tally()
+    for race in range(TIMES):
+        round = invented.open(40, stop_at_majority=bool(race % 2))
+        panel = seated(invented.raters, round, _ports(servers))
+        admin, fields = _admin(invented, round, servers[0])
+        with at_work(panel, each=40, seconds=60):
+            time.sleep(chance.uniform(0, 0.3))
+            found["wrong replies"] += admin.post(round.url("close"), fields).status != 302
+        found += inspect(invented, round, panel, refusal=409) + Counter(races=1)
+    return found
+
+
+def draws(servers: Sequence[Server]) -> Tally:
+    invented, found = InventedStudy().load(5 * PEOPLE), Tally()
+    for _ in range(TIMES):
+        round = invented.frozen(40)
+        tabs = [_admin(invented, round, server) for server in (servers[0], servers[-1])]
+        with ThreadPoolExecutor(len(tabs)) as pool:
+            sent = [pool.submit(admin.post, round.url("draw"), fields) for admin, fields in tabs]
+        statuses = sorted(request.result().status for request in sent)
+        found["wrong replies"] += statuses != [302, 409]
+        found["refused"] += statuses.count(409)
+        found["doubled"] += (
+            invented.study.audit_trail.filter(action="round.drawn", data__round=round.number).count() - 1
+        )
+        found += inspect(invented, invented.open_drawn(round), []) + Counter(races=1)
+    return found
+
+
+def disk(servers: Sequence[Server], folder: Path) -> Tally:
+    """Raters go on while an import runs out of room. With room again it must succeed, with no restart."""
+    invented, found = InventedStudy(5).load(PEOPLE), Tally()
+    round, file, port = invented.open(200), people_file(LARGE), servers[0].port
+    panel = seated(invented.raters, round, _ports(servers))
+    browser_of(invented.admin, port)
+    for left in MEGABYTES_LEFT:
+        for send in (invented.send_by_api, invented.send_by_pages):
+            before = documents_of(invented.study)
+            with _filled(folder, left), at_work(panel, each=20, seconds=60):
+                status = send(port, "roster", file).status
+            _await_database()
+            found["imports refused" if status == 503 else "wrong replies"] += 1
+            found["half changed"] += documents_of(invented.study) != before or keyring(invented.study).people != PEOPLE
+    loaded = invented.send_by_api(port, "roster", file).status == 200
+    found["imports afterwards" if loaded and len(population_codes(invented.study)) == LARGE else "wrong replies"] += 1
+    return found + inspect(invented, round, panel, refusal=503)
+
+
+@contextmanager
+def _filled(folder: Path, megabytes_left: int) -> Iterator[None]:
+    ballast = folder / "ballast"
+    try:
+        with suppress(OSError):
+            ballast.write_bytes(bytes(shutil.disk_usage(folder).free - megabytes_left * 2**20))
+        yield
+    finally:
+        ballast.unlink()
+
+
+def _await_database() -> None:
+    """PostgreSQL restarts itself when its log finds no room."""
+    for _ in range(60):
+        connection.close()
+        with suppress(DatabaseError):
+            return connection.ensure_connection()
+        time.sleep(0.5)
+    raise RuntimeError("The database did not come back.")
+
+
+def _ports(servers: Sequence[Server]) -> list[int]:
+    return [server.port for server in servers]
+
+
+def _admin(invented: InventedStudy, round: Round, server: Server) -> tuple[Browser, dict[str, object]]:
+    """A tab of the admin's, and fields that serve for any step of the round."""
+    admin = copy(browser_of(invented.admin, server.port))
+    panel = [rater.members[0].pk for rater in invented.raters]
+    return admin, {**admin.get(round.url("abandon")).expect(200).hidden_fields, "raters": panel}

@@ -1,0 +1,86 @@
+"""One person's HTTP client. It opens a fresh connection for each request, and speaks to loopback only."""
+
+import base64
+import html
+import http.client
+import re
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from http.cookies import SimpleCookie
+from urllib.parse import urlencode
+
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
+from django.urls import reverse
+
+NO_ANSWER = (OSError, http.client.HTTPException)
+PATIENCE_SECONDS = 300
+_HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
+
+
+class Unexpected(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Reply:
+    path: str
+    status: int
+    location: str
+    body: bytes
+
+    @property
+    def hidden_fields(self) -> dict[str, str]:
+        return {name: html.unescape(value) for name, value in _HIDDEN.findall(self.body.decode())}
+
+    def expect(self, *statuses: int) -> "Reply":
+        if self.status not in statuses:
+            raise Unexpected(f"{self.path} answered {self.status}")
+        return self
+
+
+class Browser:
+    """With a `token`, it is a client of the API."""
+
+    def __init__(self, port: int, token: str = "") -> None:
+        self.port, self.token = port, token
+        self.cookies: dict[str, str] = {}
+
+    def get(self, path: str) -> Reply:
+        return self._request("GET", path, None, {})
+
+    def post(self, path: str, fields: Mapping[str, object] | None = None, file: bytes | None = None) -> Reply:
+        if file is not None:
+            part = '--BOUNDARY\r\nContent-Disposition: form-data; name="{}"{}\r\n\r\n{}'
+            head = "".join(part.format(name, "", f"{value}\r\n") for name, value in (fields or {}).items())
+            body = (head + part.format("file", '; filename="people.csv"', "")).encode() + file + b"\r\n--BOUNDARY--\r\n"
+            return self._request("POST", path, body, {"Content-Type": "multipart/form-data; boundary=BOUNDARY"})
+        form = urlencode(fields or {}, doseq=True).encode()
+        return self._request("POST", path, form, {"Content-Type": "application/x-www-form-urlencoded"})
+
+    def submit(self, page: Reply, file: bytes | None = None, **typed: object) -> Reply:
+        return self.post(page.path, page.expect(200).hidden_fields | typed, file)
+
+    def sign_in(self, email: str, password: str) -> "Browser":
+        """A first sign-in, which sets up the second factor."""
+        self.submit(self.get(reverse("account_login")), email=email, password=password).expect(302)
+        page = self.get(reverse("second-factor")).expect(200)
+        key = page.body.partition(b'id="key">')[2].partition(b"<")[0].replace(b" ", b"")
+        code = TOTP(base64.b32decode(key), 6, SHA1(), 30).generate(int(time.time()))
+        self.submit(page, new_code=code.decode()).expect(200)
+        return self
+
+    def _request(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> Reply:
+        headers["Connection"] = "close"
+        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in self.cookies.items() if value != '""')
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)) as connection:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            reply = Reply(path, response.status, response.headers.get("Location", ""), response.read())
+        for header in response.headers.get_all("Set-Cookie", []):
+            self.cookies |= {name: cookie.coded_value for name, cookie in SimpleCookie(header).items()}
+        return reply
