@@ -1,6 +1,5 @@
 """The demo: an invented organisation with a closed round of each kind, and an open one to rate."""
 
-import os
 from dataclasses import dataclass, replace
 
 from allauth.mfa.models import Authenticator
@@ -19,6 +18,8 @@ from panel.protocol import Method, Protocol, ToolEntry
 from panel.scenario_file import read_scenarios
 
 SIZE = 5000
+# Every demo shows the same rounds. Its people are invented, so their codes need not be secret.
+SEED = b"demo"
 PANEL = 5
 ERROR_RATE = 0.08
 # The posts that a visitor can sign in to. The other raters are simulated only.
@@ -67,7 +68,7 @@ def build_demo(size: int = SIZE) -> Study:
     people = _people(size)
     written = Scenarios(read_scenarios(read_table(invent_scenarios())).scenarios, SCENARIO_SEVERITY)
     with all_or_nothing() as made:
-        simulation = Simulation("Demo: an invented organisation", _account, os.urandom(32), raters=PANEL)
+        simulation = Simulation("Demo: an invented organisation", _account, SEED, raters=PANEL)
         made.append(simulation.study)
         simulation.join("analyst", Role.ANALYST)
         simulation.load(people, _passphrase(simulation.study), dict(zip(TOOLS, _DESCRIPTIONS, strict=True)))
