@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
@@ -32,20 +32,6 @@ class Identity:
     code: str
     personal_id: str
     name: str
-
-
-@dataclass(frozen=True)
-class Decode:
-    """What a report says of a request: no code and no reason."""
-
-    number: int
-    state: str
-    people: int
-    requested_by: str
-    requested_at: datetime
-    decided_by: str
-    decided_at: datetime | None
-    shown_at: datetime | None
 
 
 def file_request(actor: Actor, *, codes: Collection[str], reason: str) -> DecodeRequest:
@@ -160,22 +146,6 @@ def end_requests(actor: Actor) -> None:
 
 def waiting_requests(study: Study) -> int:
     return sum(request.standing == State.WAITING for request in requests_of(study))
-
-
-def decodes_of(study: Study) -> list[Decode]:
-    return [
-        Decode(
-            number=request.number,
-            state=str(request.standing),
-            people=request.people,
-            requested_by=request.requester.user.name,
-            requested_at=request.requested_at,
-            decided_by=request.decider.user.name if request.decider else "",
-            decided_at=request.decided_at,
-            shown_at=request.shown_at,
-        )
-        for request in requests_of(study)
-    ]
 
 
 def requests_of(study: Study) -> QuerySet[DecodeRequest]:

@@ -52,8 +52,9 @@ def test_an_approved_request_is_shown_once_and_every_step_is_audited(world):
         (f"decode.{step}", name, {"request": 1, "people": 1})
         for step, name in [("requested", "Ada"), ("approved", "Cy"), ("shown", "Ada")]
     ]
-    (listed,) = decoding.decodes_of(world.study)
-    assert (listed.state, listed.people, listed.requested_by, listed.decided_by) == ("shown", 1, "Ada", "Cy")
+    (listed,) = decoding.requests_of(world.study)
+    assert (listed.standing, listed.people) == ("shown", 1)
+    assert (listed.requester.user.name, listed.decider.user.name) == ("Ada", "Cy")
 
 
 def test_the_server_keeps_neither_reason_nor_identity_nor_ticket_readable(world):

@@ -94,7 +94,7 @@ def test_a_request_is_declined_or_withdrawn_from_its_page(world):
     ask(world)
     client_of(world.custodian).post(url(world, "decode 1"), {"decision": "decline", "passphrase": PASSPHRASE})
     client_of(world.admin).post(url(world, "withdraw-decode 2"))
-    assert [decode.state for decode in decoding.decodes_of(world.study)] == ["declined", "withdrawn"]
+    assert [request.standing for request in decoding.requests_of(world.study)] == ["declined", "withdrawn"]
 
 
 def test_ticking_none_of_the_doubtful_columns_is_an_answer_that_lasts(world):

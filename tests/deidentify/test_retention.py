@@ -66,7 +66,7 @@ def test_after_destroying_no_passphrase_code_or_ticket_works(world):
     ]:
         with pytest.raises(WrongState):
             attempt()
-    assert [decode.state for decode in decoding.decodes_of(world.study)] == ["expired"]
+    assert [request.standing for request in decoding.requests_of(world.study)] == ["expired"]
 
 
 def test_shredding_leaves_the_audit_trail_and_no_sealed_row_or_key(committed, key_folder):
