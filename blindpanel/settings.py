@@ -27,7 +27,8 @@ PROXY = environment.proxy()
 THREADS = environment.number("BLINDPANEL_THREADS", 4)
 ALLOWED_HOSTS = [environment.host_of(SITE_URL), *environment.LOOPBACK]
 
-DATABASES = {"default": environment.database(HOME) | {"CONN_MAX_AGE": None}}
+# The check finds a connection that a restart of PostgreSQL has ended, before a request fails on it.
+DATABASES = {"default": environment.database(HOME) | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 
-from blindpanel.access import Actor, require_unshredded
+from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.roles import Can
 from blindpanel.tables import DATE_ORDERS, Table, read_table
 from deidentify import directory, intake, keys, material, outcomes
@@ -113,11 +113,12 @@ class RosterUpload(Upload[intake.RosterReading]):
         return reading, self._understood(reading, options, counts, reading.left_out)
 
     def store(self, reading: intake.RosterReading, people: Directory, options: Options, passphrase: str) -> None:
-        study = self.actor.study
-        before = directory.population_codes(study) if keyring(study).people else None
-        directory.load_roster(self.actor, keys.unlock(self.actor, passphrase, to="load_roster"), reading.roster)
-        if before is not None and not np.isin(directory.population_codes(study), before).all():
-            tools.forget_what_unscored_means(self.actor)
+        study, key = self.actor.study, keys.unlock(self.actor, passphrase, to="load_roster")
+        with acting(self.actor, Can.HOLD_KEY):
+            before = directory.population_codes(study) if keyring(study).people else None
+            directory.load_roster(self.actor, key, reading.roster)
+            if before is not None and not np.isin(directory.population_codes(study), before).all():
+                tools.forget_what_unscored_means(self.actor)
 
 
 class ScoresUpload(Upload[intake.ScoreReading]):

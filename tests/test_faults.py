@@ -54,8 +54,8 @@ def step(action, world, round):
     return partial(action, afresh(world.admin), Round.objects.get(pk=round.pk))
 
 
-def labels_of(rater, round):
-    return [label for _, label, _ in queue.overview(queue.own_seat(rater, round.number))]
+def on_screen(rater, round):
+    return queue.resume_label(rater, queue.own_seat(rater, round.number))
 
 
 def entries(world, action):
@@ -86,7 +86,7 @@ def test_a_panel_rating_at_once_loses_and_doubles_nothing(choices):
 
 def test_the_same_answer_sent_four_times_at_once_is_stored_once(world):
     round, rater = world.round(), world.raters[0]
-    address = round.url("rate", labels_of(rater, round)[0])
+    address = round.url("rate", on_screen(rater, round))
 
     replies = at_once(*(partial(client_of(rater).post, address, {"rating": 8, "of_interest": "true"}) for _ in "1234"))
 
@@ -97,7 +97,7 @@ def test_the_same_answer_sent_four_times_at_once_is_stored_once(world):
 
 def test_two_tabs_with_different_answers_leave_one_current(world):
     round, rater = world.round(), world.raters[0]
-    label = labels_of(rater, round)[0]
+    label = on_screen(rater, round)
 
     at_once(*(partial(queue.save_answer, afresh(rater), round.number, label, answer) for answer in (YES, NO)))
 
@@ -109,19 +109,20 @@ def test_two_tabs_with_different_answers_leave_one_current(world):
 
 def test_two_tabs_asking_for_the_next_case_get_the_same_one(world):
     round, rater = world.round(stop_at_majority=True), world.raters[0]
-    queue.save_answer(rater, round.number, labels_of(rater, round)[0], YES)
+    queue.save_answer(rater, round.number, on_screen(rater, round), YES)
     tabs = [afresh(rater) for _ in range(4)]
 
     handed = at_once(*(partial(queue.resume_label, tab, queue.own_seat(tab, round.number)) for tab in tabs))
 
-    assert handed == labels_of(rater, round)[1:] * 4
+    _, (_, second, _) = queue.overview(queue.own_seat(rater, round.number))
+    assert handed == [second] * 4
 
 
 def test_an_answer_racing_with_close_is_counted_or_refused(world):
     for _ in range(4):
         round = world.round()
         saves = [
-            partial(queue.save_answer, rater, round.number, labels_of(rater, round)[0], YES) for rater in world.raters
+            partial(queue.save_answer, rater, round.number, on_screen(rater, round), YES) for rater in world.raters
         ]
 
         closed, *outcomes = at_once(step(rounds.close_round, world, round), *saves)
@@ -135,7 +136,7 @@ def test_an_answer_racing_with_close_is_counted_or_refused(world):
 
 def test_no_case_is_handed_over_when_close_comes_between_an_answer_and_the_next_case(world):
     round, rater = world.round(stop_at_majority=True), world.raters[0]
-    saved = queue.save_answer(rater, round.number, labels_of(rater, round)[0], YES)
+    saved = queue.save_answer(rater, round.number, on_screen(rater, round), YES)
     rounds.close_round(world.admin, round)
 
     assert queue.next_label(rater, saved.seat, after=1) is None
@@ -192,14 +193,14 @@ def full_after(writes):
 
 
 def test_an_import_that_runs_out_of_room_at_any_write_leaves_the_old_roster(world):
-    old = directory.current(world.key).codes, store.names(world.study, "")
+    old = directory.current(world.key).codes, sorted(store.names(world.study, ""))
     for writes in range(100):
         try:
             with full_after(writes):
                 upload(RosterUpload(world.custodian), roster_file(80))
             break
         except OperationalError:
-            assert (directory.current(world.key).codes, store.names(world.study, "")) == old
+            assert (directory.current(world.key).codes, sorted(store.names(world.study, ""))) == old
             assert keyring(world.study).people == len(directory.population_codes(world.study)) == 60
 
     assert writes > 5
@@ -210,7 +211,7 @@ def test_an_import_that_runs_out_of_room_at_any_write_leaves_the_old_roster(worl
 @pytest.mark.parametrize("writes", range(3))
 def test_an_answer_that_finds_no_room_is_not_acknowledged_and_can_be_sent_again(world, writes):
     round, client = world.round(), client_of(world.raters[0])
-    address, typed = round.url("rate", labels_of(world.raters[0], round)[0]), {"rating": 8, "of_interest": "true"}
+    address, typed = round.url("rate", on_screen(world.raters[0], round)), {"rating": 8, "of_interest": "true"}
     client.get(address)
     client.raise_request_exception = False
 

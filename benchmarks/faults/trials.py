@@ -124,7 +124,8 @@ def disk(servers: Sequence[Server], folder: Path) -> Tally:
             before = documents_of(invented.study)
             with _filled(folder, left), at_work(panel, each=20, seconds=60):
                 status = send(port, "roster", file).status
-            _await_database()
+            if _await_database():
+                found["database restarts"] += 1
             found["imports refused" if status == 503 else "wrong replies"] += 1
             found["half changed"] += documents_of(invented.study) != before or keyring(invented.study).people != PEOPLE
     loaded = invented.send_by_api(port, "roster", file).status == 200
@@ -143,12 +144,15 @@ def _filled(folder: Path, megabytes_left: int) -> Iterator[None]:
         ballast.unlink()
 
 
-def _await_database() -> None:
-    """PostgreSQL restarts itself when its log finds no room."""
-    for _ in range(60):
+def _await_database() -> bool:
+    """PostgreSQL stops when its log finds no room, and whatever supervises it must start it again."""
+    if connection.is_usable():
+        return False
+    for _ in range(120):
         connection.close()
         with suppress(DatabaseError):
-            return connection.ensure_connection()
+            connection.ensure_connection()
+            return True
         time.sleep(0.5)
     raise RuntimeError("The database did not come back.")
 
