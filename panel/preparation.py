@@ -14,8 +14,8 @@ class Preparation:
     date_field: str | None = None
     # The fields that the custodian withholds.
     withheld: list[str] = field(default_factory=list)
-    # The fields that would show the custodian an arm or a score, and so are left out of the cases that they review.
-    set_aside: list[str] = field(default_factory=list)
+    # The blinding check's first findings, field to kind. The custodian reviews the cases without these fields.
+    set_aside: dict[str, str] = field(default_factory=dict)
     # The labels of the cases that `singling_fields` make unique among `singling_among` people.
     singled_out: list[str] = field(default_factory=list)
     singling_fields: list[str] = field(default_factory=list)

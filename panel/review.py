@@ -58,7 +58,7 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey) -> None:
     fields = list(blank)
     rows = {label: [dict(zip(fields, row.values(), strict=True)) for row in case] for label, case in rows.items()}
     renamed = _renamed(material, fields)
-    prepared = Preparation(fields, renamed.date_field, set_aside=[field for field in _leaks(round, rows) if field])
+    prepared = Preparation(fields, renamed.date_field, set_aside=_without(_leaks(round, rows), [""]))
     prepared = _with_singling(prepared, renamed, drawn, identifying_fields(renamed))
 
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
@@ -148,7 +148,7 @@ def approve_cases(actor: Actor, round: Round) -> None:
     with life.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
         require_review(actor, round)
         prepared = preparation_of(round)
-        leaks = _leaks(round, rows_of(round), prepared.withheld)
+        leaks = _without(prepared.set_aside, prepared.withheld) | _leaks(round, rows_of(round), prepared.withheld)
         keep_preparation(round, replace(prepared, approved=True, previewed=False, leaks=leaks, kept={}))
         life.record(actor, round, "round.cases_approved", edits=prepared.edits)
 

@@ -16,6 +16,7 @@ from blindpanel.forms import StudyForm
 from blindpanel.pages import done, form_page, study_view
 from blindpanel.roles import Can, Role
 from deidentify.identity import find_keyring
+from deidentify.keys import key_holders
 from panel import life, queue, retention, tools
 from panel.forms import ToolForm
 from panel.models import State
@@ -50,6 +51,7 @@ def data(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "loaded": find_keyring(actor.study),
         "tools": tools.visible_tools(actor),
+        "has_key": key_holders(actor.study).filter(user=actor.user).exists(),
         "has_raters": studies.current_members(actor.study, Role.RATER).exists(),
     }
     return render(request, "panel/data.html", context)

@@ -48,6 +48,10 @@ def test_a_new_study_has_no_link_to_a_refusal(db):
     assert refused_links(world.admin) | refused_links(world.custodian) == set()
 
 
+def test_a_custodian_without_the_key_is_offered_nothing_that_needs_it(world):
+    assert refused_links(world.join("Cleo", "custodian")) == set()
+
+
 def test_a_closed_round_links_to_its_comments(world):
     round = world.round()
     label, answer = world.answers(round).popitem()
