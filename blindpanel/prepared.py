@@ -21,8 +21,8 @@ class _Slot(Expression):
         super().__init__(output_field=Field())
         self.index = index
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
@@ -35,7 +35,8 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
     def compiled(arguments: int) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
         queryset = build(*map(_Slot, range(arguments)))
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, slots = compiler.as_sql()
+        return queryset, compiler, sql, tuple(slots)
 
     @wraps(build)
     def run(*values: object) -> list[Row]:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.errors import BadInput, NotFound, WrongState
@@ -204,7 +205,8 @@ def _unanswered(seat: Seat) -> QuerySet[Assignment]:
 def _due(seat: Seat, undecided: int = 1) -> QuerySet[Assignment]:
     """The whole queue, unless the round can stop: then so many undecided cases, or one block of pairs."""
     protocol = seat.round.protocol
-    due = _unanswered(seat).filter(position=None)
+    # Asked for `position=None`, SQLite would take the index of positions, and sort the whole queue each time.
+    due = _unanswered(seat).alias(place=Coalesce("position", 0)).filter(place=0)
     if protocol.stop_early:
         return due.filter(case__block=_unanswered(seat).values("case__block")[:1])[:BLOCK]
     if protocol.stop_at_majority and not seat.adjudicator:

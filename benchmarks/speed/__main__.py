@@ -35,12 +35,13 @@ def measure(parts: list[str], repeats: int) -> dict[str, Any]:
         sizes = (work.LARGE, work.MILLION)
         found["million"] = {route: [work.load_and_draw(people, route) for people in sizes] for route in work.ROUTES}
     if "growth" in parts:
-        found["growth"] = work.growth(repeats)
+        found["growth"] = work.growth()
     return found | {"load_after": os.getloadavg()[0]}
 
 
 def tables(ours: dict[str, Any], peer: dict[str, Any]) -> Iterator[str]:
-    yield from _heading("Work", "Label Studio", "Blind Panel", "Times better", "Target")
+    if any(name in ours for _, name, *_ in COMPARED):
+        yield from _heading("Work", "Label Studio", "Blind Panel", "Times better", "Target")
     for work, our_name, peer_name, figure, unit, target in COMPARED:
         if our_name in ours:
             mine, theirs = ours[our_name]["median"][figure], peer.get(peer_name, {}).get("median", {}).get(figure)
@@ -50,8 +51,8 @@ def tables(ours: dict[str, Any], peer: dict[str, Any]) -> Iterator[str]:
             else:
                 yield _row(work, "not given", _amount(mine, unit), "", target)
     if "million" in ours:
-        target = f"At most {MOST_TIMES} times, under {MOST_MEGABYTES:,} MB"
-        yield from _heading("Load and draw", "100,000 people", "A million", "Times", "Peak memory", target)
+        limits = f"At most {MOST_TIMES} times, under {MOST_MEGABYTES:,} MB"
+        yield from _heading("Load and draw", "100,000 people", "A million", "Times", "Peak memory", limits)
         for route, (large, million) in ours["million"].items():
             times, peak = million["wall_s"] / large["wall_s"], million["peak_rss_mb"]
             seconds = (_amount(run["wall_s"], "s") for run in (large, million))

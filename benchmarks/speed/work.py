@@ -21,7 +21,7 @@ ROUTES: dict[str, Send] = {"api": InventedStudy.send_by_api, "pages": InventedSt
 
 RATERS, CASES, SMALL, LARGE, MILLION = 20, 2_000, 5_000, 100_000, 1_000_000
 RATINGS_EACH, RATING_SECONDS = 25, 15
-GROWTH_RATERS, GROWTH_RATINGS = 3, 30
+GROWTH_RATERS, GROWTH_RATINGS, GROWTH_TURNS = 3, 20, 7
 
 
 def summary(runs: Sequence[Figures]) -> dict[str, Any]:
@@ -66,35 +66,34 @@ def load_and_draw(people: int, route: str) -> Figures:
         return costs | {"peak_rss_mb": server.megabytes(peak=True)}
 
 
-def growth(repeats: int) -> dict[str, float]:
+def growth() -> dict[str, float]:
     """Milliseconds of CPU for a rating in each kind of study. They take turns, so that drift falls on all alike."""
 
-    def study(people: int = SMALL, drawn: int = 200, *, late: bool = False, **choices: Any) -> Any:
+    def study(people: int = SMALL, drawn: int = 200, **choices: Any) -> tuple[InventedStudy, Round]:
         invented = InventedStudy(GROWTH_RATERS).load(people)
-        round = invented.open(drawn, **choices)
-        if late:
-            _answer_all_but(invented, round, 200)
-        return invented, round
+        return invented, invented.open(drawn, **choices)
 
-    early = {"method": Method.PAIRS, "stop_early": True}
+    long_trail, late = study(), study(drawn=CASES)
+    early: dict[str, Any] = {"method": Method.PAIRS, "stop_early": True}
     studies = {
         "5,000 people, 200 cases": study(),
         "100,000 people": study(LARGE),
-        "100,000 audit entries": (long_trail := study()),
+        "100,000 audit entries": long_trail,
         "2,000 cases, at the start": study(drawn=CASES),
-        "2,000 cases, near the end": study(drawn=CASES, late=True),
+        "2,000 cases, near the end": late,
         "Stopping at the majority, 200 cases": study(stop_at_majority=True),
         "Stopping at the majority, 2,000 cases": study(drawn=CASES, stop_at_majority=True),
         "Stopping early, 200 pairs": study(drawn=400, **early),
         "Stopping early, 2,000 pairs": study(drawn=2 * CASES, **early),
     }
+    _answer_all_but(*late, 200)
     admin = long_trail[0].admin
     with locked(admin.study):
         audit.append_all(admin.study, admin.user, "key.used", [{"to": "benchmark"}] * LARGE)
     with Server() as server:
         turns = [
             {name: _rate(server, *each, GROWTH_RATINGS)["cpu_ms_per_rating"] for name, each in studies.items()}
-            for _ in range(min(repeats, 5))
+            for _ in range(GROWTH_TURNS)
         ]
     return summary(turns)["median"]
 
