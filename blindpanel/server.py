@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, connection
 from django.urls import reverse
+from django.utils.module_loading import import_string
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
@@ -103,6 +104,7 @@ def _keep_sweeping() -> None:
         time.sleep(SWEEP_SECONDS)
         try:
             home.sweep()
+            import_string(settings.REMINDERS)()
         except DatabaseError:
             log.exception("could not sweep")
         finally:

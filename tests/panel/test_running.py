@@ -1,8 +1,11 @@
 """Stopping rules, replacing raters, adjudication and reminders."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from blindpanel.errors import BadInput, NotFound, WrongState
 from deidentify import raters
@@ -172,3 +175,19 @@ def test_only_raters_with_cases_left_are_reminded(world, settings, mailoutbox, s
     assert "Reminder" not in done
     assert "Reminder" in behind
     assert "finish by 1 March 2027" in behind
+
+
+def test_the_raters_are_reminded_once_as_the_deadline_comes_near(world, settings, mailoutbox):
+    settings.SENDS_MAIL = True
+    round, sent = world.round(), []
+
+    for days in (3, 2, 2):
+        reminders.set_deadline(world.admin, round, deadline=timezone.localdate() + timedelta(days))
+        import_string(settings.REMINDERS)()
+        sent.append(len(mailoutbox))
+
+    assert sent == [0, 3, 3]
+    assert "Reminded the raters" in client_of(world.auditor).get(reverse("audit", args=[world.study.pk])).text
+    world.study.rounds.update(reminded_at=timezone.now() - timedelta(days=1))
+    reminders.remind_before_deadlines()
+    assert len(mailoutbox) == 6
