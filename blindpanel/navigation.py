@@ -17,6 +17,7 @@ TABS = [
     ("API", "tokens", [Can.ENTER]),
     ("Settings", "study-settings", [Can.MANAGE]),
 ]
+AFTER_SHREDDING = {"study", "members", "audit", "tokens"}
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
@@ -25,4 +26,6 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
     if actor is None:
         return {}
     tabs = [(label, name) for label, name, rights in TABS if any(map(actor.can, rights))]
+    if actor.study.shredded_at:
+        tabs = [(label, name) for label, name in tabs if name in AFTER_SHREDDING]
     return {"actor": actor, "study": actor.study, "tabs": tabs}

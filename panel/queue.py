@@ -54,7 +54,7 @@ class Card:
 def own_seat(actor: Actor, round_number: int) -> Seat:
     seat = _first(lookups.held_seat(actor.require(Can.RATE).pk, round_number))
     if seat is None:
-        raise NotFound("There is no such round.")
+        raise NotFound("You are not on the panel of such a round, or no longer, so no answer can be saved.")
     seat.round.study = actor.study
     _require_open(seat.round)
     return seat

@@ -138,6 +138,7 @@ def test_answers_are_saved_all_or_none_and_a_case_can_be_passed_over(world):
 def test_a_case_that_was_not_handed_over_looks_like_none(world):
     round = world.round(State.OPEN, stop_at_majority=True)
     rater = Api(world.raters[0])
+    rater("next_card")
     (handed,) = rater.all("list_cards")
     other = next(label for label in world.persons(round) if label != handed["label"])
     assert rater.refused(404, "get_card", label=other) == rater.refused(404, "get_card", label="NONE")
