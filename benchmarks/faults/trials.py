@@ -4,7 +4,7 @@ import random
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -13,13 +13,12 @@ from pathlib import Path
 from django.db import DatabaseError, connection
 
 from benchmarks.faults.checks import Tally, documents_of, inspect, snapshot
-from benchmarks.live.browser import NO_ANSWER, Browser
-from benchmarks.live.raters import at_work, percentile_ms, seated
+from benchmarks.live.browser import NO_ANSWER, Unexpected
+from benchmarks.live.raters import Rater, at_work, percentile_ms, seated
 from benchmarks.live.site import Server
 from benchmarks.live.studies import InventedStudy, browser_of, people_file
 from deidentify.directory import population_codes
 from deidentify.identity import keyring
-from panel.models import Round
 
 RATERS, PEOPLE, TIMES = 50, 1_000, 20
 LARGE = 100_000
@@ -46,10 +45,10 @@ def kills(servers: Sequence[Server]) -> Tally:
     panel, found = seated(invented.raters, round, _ports(servers)), Tally()
     with at_work(panel, each=400, seconds=600) as stop:
         for kill in range(TIMES):
-            time.sleep(chance.uniform(0.5, 1.2))
+            _await_answers(panel, chance.randrange(50, 150))
             servers[kill % len(servers)].restart()
             found["kills"] += 1
-        time.sleep(1)
+        _await_answers(panel, 100)
         stop.set()
     found["answers cut off"] = sum(len(rater.in_doubt) for rater in panel)
     return found + inspect(invented, round, panel)
@@ -67,14 +66,15 @@ def steps(servers: Sequence[Server]) -> Tally:
             with at_work(panel, each=20, seconds=60):
                 pass
         before = after = snapshot(round)
-        for attempt in range(12):
-            admin, fields = _admin(invented, round, server)
+        for attempt in range(10):
+            press = _button(invented, round.url(step), server)
             with ThreadPoolExecutor(1) as pool, suppress(*NO_ANSWER):
-                sent = pool.submit(admin.post, round.url(step), fields)
+                sent = pool.submit(press)
                 time.sleep(0.02 * 2**attempt)
                 server.restart()
                 found["kills"] += 1
-                found["wrong replies"] += sent.result().status != 302
+                if sent.result() != 302:
+                    raise Unexpected(f"The server refused to {step} the round.")
             if (after := snapshot(round))[0] != before[0]:
                 break
             found["steps undone"] += 1
@@ -88,10 +88,10 @@ def close(servers: Sequence[Server]) -> Tally:
     for race in range(TIMES):
         round = invented.open(40, stop_at_majority=bool(race % 2))
         panel = seated(invented.raters, round, _ports(servers))
-        admin, fields = _admin(invented, round, servers[0])
+        press = _button(invented, round.url("close"), servers[0])
         with at_work(panel, each=40, seconds=60):
             time.sleep(chance.uniform(0, 0.3))
-            found["wrong replies"] += admin.post(round.url("close"), fields).status != 302
+            found["wrong replies"] += press() != 302
         found += inspect(invented, round, panel, refusal=409) + Counter(races=1)
     return found
 
@@ -100,10 +100,10 @@ def draws(servers: Sequence[Server]) -> Tally:
     invented, found = InventedStudy().load(5 * PEOPLE), Tally()
     for _ in range(TIMES):
         round = invented.frozen(40)
-        tabs = [_admin(invented, round, server) for server in (servers[0], servers[-1])]
+        tabs = [_button(invented, round.url("draw"), server) for server in (servers[0], servers[-1])]
         with ThreadPoolExecutor(len(tabs)) as pool:
-            sent = [pool.submit(admin.post, round.url("draw"), fields) for admin, fields in tabs]
-        statuses = sorted(request.result().status for request in sent)
+            sent = [pool.submit(press) for press in tabs]
+        statuses = sorted(request.result() for request in sent)
         found["wrong replies"] += statuses != [302, 409]
         found["refused"] += statuses.count(409)
         found["doubled"] += (
@@ -161,8 +161,17 @@ def _ports(servers: Sequence[Server]) -> list[int]:
     return [server.port for server in servers]
 
 
-def _admin(invented: InventedStudy, round: Round, server: Server) -> tuple[Browser, dict[str, object]]:
-    """A tab of the admin's, and fields that serve for any step of the round."""
+def _button(invented: InventedStudy, address: str, server: Server) -> Callable[[], int]:
+    """Open a step's page in a new tab of the admin's. The function presses its button, and gives the status."""
     admin = copy(browser_of(invented.admin, server.port))
-    panel = [rater.members[0].pk for rater in invented.raters]
-    return admin, {**admin.get(round.url("abandon")).expect(200).hidden_fields, "raters": panel}
+    page, panel = admin.get(address), [rater.members[0].pk for rater in invented.raters]
+    return lambda: admin.submit(page, raters=panel).status
+
+
+def _await_answers(panel: Sequence[Rater], more: int) -> None:
+    def saved() -> int:
+        return sum(len(rater.acknowledged) for rater in panel)
+
+    goal, deadline = saved() + more, time.monotonic() + 20
+    while saved() < goal and time.monotonic() < deadline:
+        time.sleep(chance.uniform(0, 0.05))

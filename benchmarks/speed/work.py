@@ -55,10 +55,9 @@ def load_and_draw(people: int, route: str) -> Figures:
         loading, admin = _import(server, invented, people, route), browser_of(invented.admin, server.port)
         invented.check_raters()
         round = invented.draft(100)
-        fields = admin.get(round.url("abandon")).hidden_fields
         with server.timing() as drawing:
             for step in ("freeze", "draw"):
-                admin.post(round.url(step), fields).expect(302)
+                admin.submit(admin.get(round.url(step))).expect(302)
         round.refresh_from_db()
         if (round.state, round.counts["population"]) != (State.DRAWN, people):
             raise Unexpected("The round was not drawn from everyone.")
