@@ -75,8 +75,8 @@ class Directory:
 NOBODY = Directory([], Roster([]))
 
 
-def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> None:
-    """Replace the population. People who have left it stay known to redaction and decoding."""
+def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> Directory:
+    """Replace the population, and return the roster with its codes. Leavers stay known to redaction and decoding."""
     actor.require(Can.HOLD_KEY)
     loaded = Directory(key.codes(roster.ids), roster)
     if len(loaded.index) < len(roster):
@@ -88,6 +88,7 @@ def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> None:
         store.put_json(actor.study, CHECKED_RATERS, list(rater_codes(key)))
         Keyring.objects.filter(study=actor.study).update(people=len(roster))
         audit.record(actor, "roster.loaded", people=len(roster))
+    return loaded
 
 
 def keep_population(key: IdentityKey, listed: Directory, others: Directory) -> None:

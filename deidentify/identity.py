@@ -13,7 +13,7 @@ from blindpanel.errors import WrongState
 from blindpanel.models import Study
 from deidentify import store
 from deidentify.models import Keyring
-from deidentify.people import normalise_id
+from deidentify.people import normalise_ids
 
 # A letter and 80 bits in hexadecimal. The letter keeps a spreadsheet from reading a code as a number.
 CODE_LENGTH = 21
@@ -34,12 +34,12 @@ class IdentityKey:
     def codes(self, personal_ids: Iterable[str]) -> list[str]:
         """Keyed BLAKE2b of each normalised ID, which is three times quicker than an HMAC."""
         keyed = hashlib.blake2b(key=self._derive("codes"), digest_size=10)
-        codes = []
-        for personal_id in personal_ids:
+        digests = []
+        for personal_id in normalise_ids(list(personal_ids)):
             hashed = keyed.copy()
-            hashed.update(normalise_id(personal_id).encode())
-            codes.append("P" + hashed.hexdigest().upper())
-        return codes
+            hashed.update(personal_id.encode())
+            digests.append(hashed.hexdigest())
+        return ["P" + text for text in map(str.upper, digests)]
 
     def unseal(self, sealed: bytes, purpose: str) -> bytes:
         return crypto.unseal_as(self._private_key, sealed, context(self.study.pk, purpose))

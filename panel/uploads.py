@@ -13,8 +13,9 @@ from blindpanel.access import Actor, acting, require_unshredded
 from blindpanel.roles import Can
 from blindpanel.tables import DATE_ORDERS, Table, read_table
 from deidentify import directory, intake, keys, material, outcomes
+from deidentify.columns import drop_from_columns
 from deidentify.directory import Directory
-from deidentify.identity import keyring
+from deidentify.identity import IdentityKey, keyring
 from deidentify.intake.roles import ID_NAMES
 from deidentify.people import Roster
 from panel import life, scenarios, tools
@@ -113,12 +114,16 @@ class RosterUpload(Upload[intake.RosterReading]):
         return reading, self._understood(reading, options, counts, reading.left_out)
 
     def store(self, reading: intake.RosterReading, people: Directory, options: Options, passphrase: str) -> None:
-        study, key = self.actor.study, keys.unlock(self.actor, passphrase, to="load_roster")
+        self.store_with(keys.unlock(self.actor, passphrase, to="load_roster"), reading)
+
+    def store_with(self, key: IdentityKey, reading: intake.RosterReading) -> Directory:
+        study = self.actor.study
         with acting(self.actor, Can.HOLD_KEY):
             before = directory.population_codes(study) if keyring(study).people else None
-            directory.load_roster(self.actor, key, reading.roster)
+            loaded = directory.load_roster(self.actor, key, reading.roster)
             if before is not None and not np.isin(directory.population_codes(study), before).all():
                 tools.forget_what_unscored_means(self.actor)
+        return loaded
 
 
 class ScoresUpload(Upload[intake.ScoreReading]):
@@ -163,6 +168,41 @@ class ScoresUpload(Upload[intake.ScoreReading]):
     def store(self, reading: intake.ScoreReading, people: Directory, options: Options, passphrase: str) -> None:
         unscored, negated = options.get("unscored"), reading.riskier == "lower"
         tools.load_scores(self.actor, self.tool, people.codes, reading.values, unscored=unscored, negated=negated)
+
+
+ScoredRoster = tuple[intake.RosterReading, intake.ScoreReading]
+
+
+class ScoredRosterUpload(Upload[ScoredRoster]):
+    """For an export that lists everyone with their score, which then need be read only once."""
+
+    lead = (
+        "One file that lists the whole population, with IDs, names and scores. It replaces the roster, so do not use "
+        "an export that holds only the people with alerts."
+    )
+    options = ScoresUpload.options | RosterUpload.options
+    key_step = "store"
+
+    def __init__(self, actor: Actor, tool: Tool) -> None:
+        super().__init__(actor)
+        self.roster, self.scores = RosterUpload(actor), ScoresUpload(actor, tool)
+        self.title = f"Load the roster with the scores of {tool.name}"
+
+    def read(self, table: Table, people: Directory, options: Options) -> tuple[ScoredRoster, Understood]:
+        roster, listed = self.roster.read(table, people, options)
+        by_id = Directory([], Roster(roster.roster.ids))
+        scores, scored = self.scores.read(table, by_id, {**options, "id_column": roster.id_column})
+        understood = Understood(listed.counts | scored.counts, listed.left_out, scored.options | listed.options)
+        return (roster, scores), understood
+
+    def store(self, reading: ScoredRoster, people: Directory, options: Options, passphrase: str) -> None:
+        roster, scores = reading
+        key = keys.unlock(self.actor, passphrase, to="load_roster")
+        with acting(self.actor, Can.HOLD_KEY):
+            loaded = self.roster.store_with(key, roster)
+            self.scores.store(scores, loaded, options, passphrase)
+            if raters := directory.rater_codes(key):
+                drop_from_columns(self.actor.study, list(raters.values()))
 
 
 class MaterialUpload(Upload[intake.MaterialReading]):

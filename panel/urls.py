@@ -45,6 +45,7 @@ urlpatterns = [
     path("data/tools/new/", study.add_tool, name="add-tool"),
     path("data/tools/<int:tool_id>/", study.describe_tool, name="tool"),
     path("data/tools/<int:tool_id>/scores/", uploads.scores, name="load-scores"),
+    path("data/tools/<int:tool_id>/scored-roster/", uploads.scored_roster, name="load-scored-roster"),
     path("members/", members.members, name="members"),
     path("members/invite/", members.invite, name="invite"),
     path("members/invitations/<int:invitation_id>/withdraw/", members.withdraw, name="withdraw-invitation"),

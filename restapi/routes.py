@@ -109,6 +109,7 @@ in_a_study: list[URLPattern | URLResolver] = [
     route("tools/", get=tools.list_tools, post=tools.add_tool),
     route("tools/<int:tool_id>/", get=tools.get_tool, put=tools.describe_tool),
     route("tools/<int:tool_id>/scores/", post=files.load_scores),
+    route("tools/<int:tool_id>/scored-roster/", post=files.load_scored_roster),
     route("rounds/", get=rounds.list_rounds, post=rounds.start_round),
     path("rounds/<int:number>/", include(in_a_round)),
     route("queues/", get=queue.list_queues),

@@ -61,6 +61,7 @@ IN_A_STUDY = {
     **pages("keep-field refer-ties withdraw-decode", ADMIN, NEVER),
     **pages("keys join-key change-passphrase recover-key replace-recovery-code rotate-key", CUSTODIAN, LIVE),
     **pages("check-raters terms coded-copy load-roster load-material load-outcomes", CUSTODIAN, LIVE),
+    **pages("load-scored-roster", CUSTODIAN, LIVE),
     **pages("create-key share-key", CUSTODIAN, NEVER),
     **pages("load-scores", CUSTODIAN | ANALYST, LIVE),
     **pages("worklist", CUSTODIAN, DRAWN | OPEN),

@@ -82,6 +82,11 @@ def test_no_planted_name_is_stored_logged_exported_or_shown_to_a_rater(
     transactional_db, method, key_folder, tmp_path, monkeypatch, caplog, capfd
 ):
     caplog.set_level(logging.DEBUG)
+    if connection.vendor == "sqlite":
+        # Earlier tests share this file, and may have left the same invented names in it on purpose.
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     temporary, made = tmp_path / "temporary", []
     temporary.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))

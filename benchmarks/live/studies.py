@@ -127,14 +127,14 @@ class InventedStudy:
         return round
 
     def send_by_api(self, port: int, what: str, file: bytes) -> Reply:
-        """One request. `what` is "roster" or "scores"."""
-        address = {"roster": "data/roster", "scores": f"tools/{self.tool.pk}/scores"}[what]
+        """One request. `what` is "roster", "scores" or "scored-roster"."""
+        address = "data/roster" if what == "roster" else f"tools/{self.tool.pk}/{what}"
         api = Browser(port, self.token)
         return api.post(f"/api/v1/studies/{self.study.pk}/{address}/", {"passphrase": PASSPHRASE}, file)
 
     def send_by_pages(self, port: int, what: str, file: bytes) -> Reply:
         """The form, the preview and the confirmation. The reply is the last, or the first that refuses."""
-        parts: Sequence[object] = [self.study.pk, self.tool.pk] if what == "scores" else [self.study.pk]
+        parts: Sequence[object] = [self.study.pk] if what == "roster" else [self.study.pk, self.tool.pk]
         browser = browser_of(self.admin, port)
         preview = browser.submit(browser.get(reverse(f"load-{what}", args=parts)), file, passphrase=PASSPHRASE)
         if preview.status != 200:

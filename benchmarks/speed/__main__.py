@@ -13,7 +13,8 @@ PARTS = ["rating", "import", "million", "growth"]
 # The work, our measurement, the peer's, the figure, its unit, and how many times better ours should be.
 COMPARED = [
     ("Import 100,000 people with scores, by the API", "import_api", "import_100000", "wall_s", "s", 15),
-    ("The same by the pages, with their previews", "import_pages", "import_100000", "wall_s", "s", 15),
+    ("The same by the pages, with their preview", "import_pages", "import_100000", "wall_s", "s", 15),
+    ("The same by the API, as two files", "import_two_files", "import_100000", "wall_s", "s", 15),
     ("Server CPU per rating and next case", "rate_20", "rate_20", "cpu_ms_per_rating", "ms", 8),
     ("p95 of that, 20 raters", "rate_20", "rate_20", "p95_ms", "ms", 15),
     ("Server memory under that load", "rate_20", "rate_20", "rss_mb", "MB", 3),
@@ -30,7 +31,8 @@ def measure(parts: list[str], repeats: int) -> dict[str, Any]:
     if "rating" in parts:
         found |= work.rating(repeats)
     if "import" in parts:
-        found |= {f"import_{route}": work.importing(repeats, route) for route in work.ROUTES}
+        found |= {f"import_{route}": work.importing(repeats, route, work.ONE_FILE) for route in work.ROUTES}
+        found["import_two_files"] = work.importing(repeats, "api", work.TWO_FILES)
     if "million" in parts:
         sizes = (work.LARGE, work.MILLION)
         found["million"] = {route: [work.load_and_draw(people, route) for people in sizes] for route in work.ROUTES}

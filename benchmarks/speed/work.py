@@ -18,6 +18,7 @@ from panel.protocol import Method
 Figures = dict[str, float]
 Send = Callable[[InventedStudy, int, str, bytes], Reply]
 ROUTES: dict[str, Send] = {"api": InventedStudy.send_by_api, "pages": InventedStudy.send_by_pages}
+ONE_FILE, TWO_FILES = ["scored-roster"], ["roster", "scores"]
 
 RATERS, CASES, SMALL, LARGE, MILLION = 20, 2_000, 5_000, 100_000, 1_000_000
 RATINGS_EACH, RATING_SECONDS = 25, 15
@@ -41,10 +42,10 @@ def rating(repeats: int) -> dict[str, Any]:
     return found
 
 
-def importing(repeats: int, route: str) -> dict[str, Any]:
+def importing(repeats: int, route: str, files: Sequence[str]) -> dict[str, Any]:
     with Server() as server:
         _import(server, InventedStudy(), SMALL, route)
-        return summary([_import(server, InventedStudy(), LARGE, route) for _ in range(repeats)])
+        return summary([_import(server, InventedStudy(), LARGE, route, files) for _ in range(repeats)])
 
 
 def load_and_draw(people: int, route: str) -> Figures:
@@ -97,12 +98,14 @@ def growth() -> dict[str, float]:
     return summary(turns)["median"]
 
 
-def _import(server: Server, invented: InventedStudy, people: int, route: str) -> Figures:
+def _import(
+    server: Server, invented: InventedStudy, people: int, route: str, files: Sequence[str] = TWO_FILES
+) -> Figures:
     file = people_file(people)
     if route == "pages":
         browser_of(invented.admin, server.port)
     with server.timing() as cost:
-        for what in ("roster", "scores"):
+        for what in files:
             ROUTES[route](invented, server.port, what, file).expect(200, 302)
     invented.tool.refresh_from_db()
     if invented.tool.scored != people:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from blindpanel.tables.cells import Kind, usual_kind
-from deidentify.people import Roster, normalise_id
+from deidentify.people import Roster, normalise_ids
 
 NOBODY = -1
 # In an index: more than one person has this spelling, so it matches none of them.
@@ -146,15 +146,6 @@ class _LooseIndexes:
 
 def _unwrapped(key: str) -> str:
     return next(filter(None, wrapped.groups())) if (wrapped := _WRAPPED.fullmatch(key)) else key
-
-
-def normalise_ids(cells: Sequence[str]) -> list[str]:
-    """`normalise_id` of each, in one call: twice as quick on a long column."""
-    text = "\0".join(cells)
-    folded = normalise_id(text)
-    # Cells that need no change are not copied.
-    keys = cells if folded == text else folded.split("\0")
-    return list(map(str.strip, keys) if len(keys) == len(cells) else map(normalise_id, cells))
 
 
 def _headcount(people: NDArray[np.int64]) -> int:

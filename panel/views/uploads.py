@@ -22,7 +22,16 @@ from deidentify.views.forms import PassphraseForm, require_roster
 from panel import tools
 from panel.models import Round, State
 from panel.upload_forms import FileForm, options_form, posted_options
-from panel.uploads import MaterialUpload, Option, OutcomesUpload, RosterUpload, ScenariosUpload, ScoresUpload, Upload
+from panel.uploads import (
+    MaterialUpload,
+    Option,
+    OutcomesUpload,
+    RosterUpload,
+    ScenariosUpload,
+    ScoredRosterUpload,
+    ScoresUpload,
+    Upload,
+)
 from panel.views import fingerprint, round_view
 
 WAITS = timedelta(hours=1)
@@ -38,6 +47,11 @@ def roster(request: HttpRequest, actor: Actor) -> HttpResponse:
 @study_view(Can.FOLLOW)
 def scores(request: HttpRequest, actor: Actor, tool_id: int) -> HttpResponse:
     return _upload_page(request, ScoresUpload(actor, tools.find_tool(actor, tool_id)))
+
+
+@study_view(Can.HOLD_KEY)
+def scored_roster(request: HttpRequest, actor: Actor, tool_id: int) -> HttpResponse:
+    return _upload_page(request, ScoredRosterUpload(actor, tools.find_tool(actor, tool_id)))
 
 
 @study_view(Can.HOLD_KEY)

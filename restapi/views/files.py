@@ -16,7 +16,16 @@ from deidentify.treatments import Treatment
 from deidentify.views.forms import require_roster
 from panel import tools
 from panel.models import Round, State
-from panel.uploads import MaterialUpload, Option, OutcomesUpload, RosterUpload, ScenariosUpload, ScoresUpload, Upload
+from panel.uploads import (
+    MaterialUpload,
+    Option,
+    OutcomesUpload,
+    RosterUpload,
+    ScenariosUpload,
+    ScoredRosterUpload,
+    ScoresUpload,
+    Upload,
+)
 from restapi.endpoint import endpoint
 from restapi.serializers import Columns, Fields, File, Shape, counts, gives, secret, takes, texts
 
@@ -109,6 +118,15 @@ def load_scores(actor: Actor, tool_id: int, **given: Any) -> Any:
     Only a custodian, by personal ID and with the passphrase, or an analyst, by code. It replaces the earlier scores.
     """
     return _load(ScoresUpload(actor, tools.find_tool(actor, tool_id)), **given)
+
+
+@endpoint(Can.HOLD_KEY, takes=_body(ScoredRosterUpload, passphrase=secret(required=False)), gives=Understood)
+def load_scored_roster(actor: Actor, tool_id: int, **given: Any) -> Any:
+    """Load the roster and a tool's scores from one file.
+
+    It must list the whole population. A dry run needs no passphrase.
+    """
+    return _load(ScoredRosterUpload(actor, tools.find_tool(actor, tool_id)), **given)
 
 
 @endpoint(Can.HOLD_KEY, takes=_body(MaterialUpload, passphrase=secret()), gives=Understood, once=True)

@@ -85,3 +85,14 @@ def test_a_named_review_keeps_names_on_the_sheet(tab, world):
     ray = tab(world.raters[0]).go(round.url("queue")).press("Start with the first").look("rate-named-review")
     assert any(f"Find {label} on the sheet" in ray.text for label in sheet)
     assert not any(name in ray.text for name in sheet.values())
+
+
+def test_the_roster_and_the_scores_come_from_one_file(tab, world):
+    export = write_csv(["id", "name", "score"], [[personal_id(n), full_name(n), n] for n in range(30)])
+    cy = tab(world.custodian).go(reverse("data", args=[world.study.pk])).press("Roster and scores in one file")
+
+    cy.fill({"File": ("export.csv", export)}).press("Preview").look("upload-scored-roster")
+    cy.fill(WITH_KEY).press("Confirm and load").press("Data and tools")
+
+    assert "30 people, coded and sealed" in cy.text
+    assert "For 30 people" in cy.text

@@ -2,12 +2,16 @@
 
 import re
 
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from blindpanel.models import Parcel
 from blindpanel.tables import write_csv
+from deidentify import raters
+from deidentify.columns import get_column
+from deidentify.directory import CODE_TYPE
 from deidentify.identity import keyring
 from panel.uploads import MaterialUpload
 from tests.world import PASSPHRASE, TOOL, client_of, full_name, material_file, personal_id, roster_file
@@ -122,3 +126,19 @@ def test_a_double_click_adds_material_once(world, cy, monkeypatch):
 
     assert "already completed" in cy.post(url, confirmed).text
     assert keyring(world.study).material_rows == 120 + 20
+
+
+def test_one_file_gives_the_roster_and_the_scores_but_no_raters_score(world, cy):
+    raters.check_raters(world.custodian, world.key, {world.raters[0].members[0].pk: personal_id(29)})
+    url = reverse("load-scored-roster", args=[world.study.pk, world.tool.pk])
+    page = choose(cy, url, write_csv(["id", "name", "score"], [[personal_id(n), full_name(n), n] for n in range(30)]))
+    assert full_name(0) not in page.text
+
+    assert cy.post(url, as_shown(page) | {"confirm": "", "passphrase": PASSPHRASE}).status_code == 302
+
+    codes = np.array(world.key.codes([personal_id(28), personal_id(29)]), dtype=CODE_TYPE)
+    np.testing.assert_equal(get_column(world.study, world.tool.scores_name, codes), [28, np.nan])
+    raters.check_raters(world.custodian, world.key)
+    round = world.round("drawn")
+    assert round.counts["population"] == 29
+    assert set(range(24, 29)) <= set(world.persons(round).values())
