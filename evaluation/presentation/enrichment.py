@@ -151,7 +151,8 @@ def table_one(counts: Result) -> Grid:
         [name, whole(hits), whole(judged - hits), whole(judged)]
         for name, (hits, judged) in {"Flagged": flagged, "Controls": controls, "Total": both}.items()
     ]
-    unjudged = f"The other {counts['population'] - both[1]:,} of the {counts['population']:,} people have no verdict."
+    rest = counts["population"] - both[1]
+    unjudged = f"The other {rest:,} of the {counts['population']:,} people have no verdict." if rest else ""
     return Grid("The panel's verdicts (the paper's Table I)", ["Arm", "Of interest", "Not", "Judged"], rows, unjudged)
 
 
