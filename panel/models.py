@@ -128,6 +128,11 @@ class Case(Sealed):
         return f"case/{self.round_id}/{self.label}"
 
 
+def seat_label(number: int) -> str:
+    """It goes into each rating's digest, so its spelling is part of the bundle's format."""
+    return f"R{number}"
+
+
 class Seat(models.Model):
     """A rater's place on one round's panel."""
 
@@ -146,7 +151,7 @@ class Seat(models.Model):
 
     @cached_property
     def label(self) -> str:
-        return f"R{self.number}"
+        return seat_label(self.number)
 
 
 class Assignment(models.Model):

@@ -11,7 +11,7 @@ from blindpanel.access import Actor
 from blindpanel.digests import digest
 from deidentify.datakey import DataKey
 from panel.answers import Answer
-from panel.models import Assignment, Rating, Round, Seat
+from panel.models import Assignment, Rating, Round, Seat, seat_label
 from panel.receipts import rating_digest
 
 
@@ -107,4 +107,4 @@ def _open_all(round: Round, ratings: QuerySet[Rating]) -> list[Saved]:
 def _opened(key: DataKey, rating: Rating, seat: int, item: str) -> Saved:
     content = key.open_json(rating)
     answer, comment = Answer.from_json(content), bytes.fromhex(content["comment"])
-    return Saved(f"R{seat}", item, rating.version, answer, comment, content["salt"], rating.entry)
+    return Saved(seat_label(seat), item, rating.version, answer, comment, content["salt"], rating.entry)

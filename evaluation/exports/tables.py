@@ -11,7 +11,7 @@ from evaluation.findings import cases_of, comments_of, items_of
 from panel import closed
 from panel.answers import Answer, Choice
 from panel.draw import Item
-from panel.models import Assignment, Round
+from panel.models import Assignment, Round, seat_label
 from panel.protocol import Method
 
 Row = dict[str, object]
@@ -39,7 +39,7 @@ def _rating_rows(actor: Actor, round: Round) -> Iterator[Row]:
     assigned: dict[str, dict[str, bool]] = defaultdict(dict)
     assignments = Assignment.objects.filter(seat__round=round).order_by("seat__number")
     for label, number, position in assignments.values_list("case__label", "seat__number", "position"):
-        assigned[label][f"R{number}"] = position is not None
+        assigned[label][seat_label(number)] = position is not None
 
     for item in items_of(actor, round):
         shown = [by_label[label] for label in item.cases]
