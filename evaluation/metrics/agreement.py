@@ -20,7 +20,39 @@ from evaluation.shapes.ratings import Agreement, Concordance, Icc, RaterAgainstR
 def agreement(
     ratings: ArrayLike, *, ordered: bool = True, classic: bool = False, seed: bytes = DEFAULT_SEED
 ) -> Agreement:
-    """Every measure of agreement. Yes and no are 1 and 0; unless `ordered`, the numbers are only codes for labels."""
+    """Every measure of how far a panel agrees.
+
+    Parameters
+    ----------
+    ratings : array_like
+        Cases by raters, with NaN where a rating is missing. Yes and no are 1 and 0.
+    ordered : bool
+        If false, the numbers are only codes for labels, which get the nominal measures alone.
+    classic : bool
+        Give the ICC its F interval.
+    seed : bytes
+        For the intervals, which are those of `case_bootstrap`.
+
+    Returns
+    -------
+    Agreement
+        Kendall's W, Krippendorff's alphas, Fleiss' kappa, Gwet's AC1 and the ICC. Each says how many cases it used.
+
+    Notes
+    -----
+    Draws follow an order that depends on the ratings alone, so reordering cases or raters changes nothing. The
+    exception is a large, perfectly balanced design whose ratings tell no rater from another. There it may move the
+    limits of W and the ICC by the noise of the draws.
+
+    Examples
+    --------
+    Shrout and Fleiss's (1979) ratings, with the values that R's `irr` gives:
+
+    >>> ratings = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
+    >>> found = agreement(ratings)
+    >>> round(found.kendall_w.value, 3), round(found.krippendorff_alpha.interval.value, 3)
+    (0.887, 0.147)
+    """
     matrix = rated(ratings)
     kappa, ac1 = kappa_and_ac1(matrix, seed=seed)
     return Agreement(
@@ -44,9 +76,27 @@ def against_the_rest(
     match_if_uniform: bool = False,
     seed: bytes = DEFAULT_SEED,
 ) -> list[RaterAgainstRest]:
-    """Each rater beside the others, on the cases that they share. `raters` names the matrix's columns.
+    """Each rater beside the others, on the cases that they share.
 
-    With `match_if_uniform`, a panel that only ever gave one rating matches every time; without, that is undefined.
+    Parameters
+    ----------
+    ratings, ordered, seed
+        As for `agreement`.
+    raters : sequence of str
+        A name for each column.
+    match_if_uniform : bool
+        If true, a panel that only ever gave one rating matches every time. Otherwise that is undefined.
+
+    Returns
+    -------
+    list of RaterAgainstRest
+        The share of others who gave the same rating, and the rank correlation with their mean and difference from it.
+
+    Examples
+    --------
+    >>> lenient, severe = against_the_rest([[1, 3], [2, 4], [5, 7]], ["R1", "R2"])
+    >>> severe.difference.value, severe.matches.value
+    (2.0, 0.0)
     """
     matrix = np.asarray(ratings, dtype=float)
     is_shared, values = sizes(matrix) >= 2, scale(matrix)

@@ -13,7 +13,40 @@ LABELS = "labels have no order"
 
 
 def krippendorff_alpha(ratings: ArrayLike, *, ordered: bool = True, seed: bytes = DEFAULT_SEED) -> Alphas:
-    """Alpha at each level of measurement. Unless `ordered`, the numbers are only codes for labels."""
+    """Krippendorff's alpha at each level of measurement. It is the measure for incomplete panels.
+
+    Parameters
+    ----------
+    ratings : array_like
+        Cases by raters, with NaN where a rating is missing. A case needs two ratings to count.
+    ordered : bool
+        If false, the numbers are only codes for labels, and only the nominal alpha is defined.
+    seed : bytes
+        For the intervals, which are those of `case_bootstrap`.
+
+    Returns
+    -------
+    Alphas
+
+    References
+    ----------
+    Krippendorff (2011), "Computing Krippendorff's Alpha-Reliability".
+
+    Examples
+    --------
+    Krippendorff's four observers and twelve units:
+
+    >>> gap = np.nan
+    >>> observers = [
+    ...     [1, 2, 3, 3, 2, 1, 4, 1, 2, gap, gap, gap],
+    ...     [1, 2, 3, 3, 2, 2, 4, 1, 2, 5, gap, gap],
+    ...     [gap, 3, 3, 3, 2, 3, 4, 2, 2, 5, 1, 3],
+    ...     [1, 2, 3, 3, 2, 4, 4, 1, 2, 5, 1, gap],
+    ... ]
+    >>> found = krippendorff_alpha(np.transpose(observers))
+    >>> [round(alpha.value, 3) for alpha in (found.nominal, found.ordinal, found.interval)]
+    [0.743, 0.815, 0.849]
+    """
     matrix = rated(ratings)
     cases = shared(matrix)
     if reason := why_no_agreement(matrix, cases):

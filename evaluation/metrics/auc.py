@@ -169,7 +169,50 @@ class Area:
 def auc(
     scores: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None = None, *, interval: Interval = "default"
 ) -> Estimate:
-    """The chance that a positive case outscores a negative one."""
+    """The area under the ROC curve: the chance that a positive case outscores a negative one.
+
+    Parameters
+    ----------
+    scores : array_like
+        A higher score is riskier. Ties count half, and an area below 0.5 is never flipped.
+    outcomes : array_like of bool
+        Whether each case is positive.
+    weights : array_like, optional
+        How many people each sampled case stands for. Intervals use each group's effective size, (Σw)²/Σw².
+    interval : {"default", "score", "classic"}
+        "classic" is DeLong's, which is too narrow with few positives. "score" is method version 1's.
+
+    Returns
+    -------
+    Estimate
+
+    Notes
+    -----
+    The score interval holds every θ with (AUC − θ)² ≤ 1.96² φ V(θ). For m positives and n negatives,
+
+        V(θ) = θ(1 − θ) [1 + ((m + n)/2 − 1) ((1 − θ)/(2 − θ) + θ/(1 + θ))] / mn
+
+    Let D be DeLong's variance, r = D / V(AUC) and k = 4 AUC (1 − AUC) min(m, n). Then φ is the larger of r and
+    (kr + 15)/(k + 10). So the interval keeps its width when five positives all rank on top, and approaches DeLong's as
+    the sample grows.
+
+    The default lower limit also allows for positives that rank last, as the unscored do. It is at most AUC(1 − e),
+    where the share e solves (e AUC)² = 1.96² [(1 − e) D + e(1 − e) AUC²/m].
+
+    References
+    ----------
+    Hanley and McNeil (1982), Radiology 143, 29–36.
+    DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845.
+
+    Examples
+    --------
+    Hanley and McNeil's Table I, with the limits that R's `pROC` gives:
+
+    >>> scores = np.repeat([1, 2, 3, 4, 5] * 2, [33, 6, 6, 11, 2, 3, 2, 2, 11, 33])
+    >>> outcomes = np.repeat([False, True], [58, 51])
+    >>> [round(number, 3) for number in auc(scores, outcomes, interval="classic").numbers]
+    [0.893, 0.833, 0.953]
+    """
     return auc_of(*groups(scores, outcomes, weights), interval)
 
 

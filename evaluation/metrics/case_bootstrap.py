@@ -4,6 +4,9 @@ A plain bootstrap cannot show what the sample happens to lack: if raters never d
 Clopper and Pearson's interval for a share is the Bayesian bootstrap with one imagined failure for the lower limit
 and one imagined success for the upper. The same is done here for measures of agreement: the lower limit imagines one
 case rated by chance, and the upper one case rated in step.
+
+There are 1,000 draws of flat Dirichlet weights. In a small sample the percentiles move outwards as Student's t does,
+and an interval needs three cases.
 """
 
 import math

@@ -25,6 +25,45 @@ _JUST_ABOVE_ZERO = 1e-12
 def compare(
     scores_a: ArrayLike, scores_b: ArrayLike, outcomes: ArrayLike, *, interval: Interval = "default"
 ) -> Comparison:
+    """Two tools' areas under the ROC curve, on the same cases.
+
+    Parameters
+    ----------
+    scores_a, scores_b : array_like
+        Each tool's score for each case. A higher score is riskier.
+    outcomes : array_like of bool
+        Whether each case is positive.
+    interval : {"default", "score", "classic"}
+        "classic" is the paired DeLong interval and test. "score" is method version 1's, which has no sign-flip test.
+
+    Returns
+    -------
+    Comparison
+        Both areas and curves, the difference a − b, and a two-sided p that agrees with its interval.
+
+    Notes
+    -----
+    The default interval combines both score intervals by MOVER. A positive correlation between the areas is first
+    multiplied by (s − 1)/(s + 1), where s is the smaller group's size. With under 20 positives, p is the level at which
+    the interval reaches 0.
+
+    From 20 positives on, p is from a sign-flip test, and the interval is moved to hold 0 exactly when p is above 0.05.
+    For each of the m positives, d is the difference between the shares of negatives that it beats under the two tools.
+    Under random signs the mean of d has the variance Σd²/m². The negatives' part of DeLong's variance is added, and
+    Student's t with m − 1 degrees of freedom stands in for the flips.
+
+    References
+    ----------
+    DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44, 837–845.
+
+    Examples
+    --------
+    Of the four pairs of a positive and a negative, one tool orders all rightly and the other three:
+
+    >>> found = compare([1, 2, 3, 4], [1, 3, 2, 4], [False, False, True, True])
+    >>> found.auc_a.value, found.auc_b.value, found.auc_difference.value
+    (1.0, 0.75, 0.25)
+    """
     a, b = groups(scores_a, outcomes), groups(scores_b, outcomes)
     difference, p = auc_difference(scores_a, scores_b, outcomes, interval=interval)
     positives, negatives = (len(group.scores) for group in a)

@@ -18,6 +18,32 @@ PER_STREAM = 111
 
 
 def kendall_w(ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Concordance:
+    """Kendall's coefficient of concordance: 1 if all raters rank the cases alike, and 0 if their rank sums are level.
+
+    Parameters
+    ----------
+    ratings : array_like
+        Cases by raters. Only the cases that every rater rated are used.
+    seed : bytes
+        For the interval, which is that of `case_bootstrap`, and for the shuffles.
+
+    Returns
+    -------
+    Concordance
+        W, corrected for ties, with Friedman's chi-squared test and a test by 999 shuffles, whose p is at least 0.001.
+
+    References
+    ----------
+    Greitzer and Ferryman, section II.A.
+
+    Examples
+    --------
+    Shrout and Fleiss's (1979) ratings, with the values that R's `irr::kendall` gives:
+
+    >>> found = kendall_w([[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]])
+    >>> round(found.value, 3), round(found.chi2, 2), round(found.p_chi2, 4)
+    (0.887, 17.74, 0.0033)
+    """
     matrix = rated(ratings)
     cases = complete(matrix)
     n, raters = cases.shape

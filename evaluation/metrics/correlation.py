@@ -13,7 +13,30 @@ from evaluation.shapes.ratings import RankCorrelation
 
 
 def rank_correlation(scores: ArrayLike, ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> RankCorrelation:
-    """A score for each case against the panel's mean rating. `ratings` is cases by raters."""
+    """A score for each case against the panel's mean rating.
+
+    Parameters
+    ----------
+    scores : array_like
+        One for each case, or NaN.
+    ratings : array_like
+        Cases by raters, with NaN where a rating is missing.
+    seed : bytes
+        For the intervals, which are those of `case_bootstrap`.
+
+    Returns
+    -------
+    RankCorrelation
+        Spearman's rho and Kendall's tau-b, over the cases that have a score and a rating.
+
+    Examples
+    --------
+    One of the six pairs of cases is in the wrong order, so tau is (5 − 1)/6:
+
+    >>> found = rank_correlation([1, 2, 3, 4], [[1], [5], [3], [9]])
+    >>> round(found.spearman.value, 3), round(found.kendall_tau.value, 3)
+    (0.8, 0.667)
+    """
     means = case_means(np.asarray(ratings, dtype=float))
     return RankCorrelation(spearman(scores, means, seed=seed), kendall_tau(scores, means, seed=seed))
 

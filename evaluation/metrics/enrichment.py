@@ -29,7 +29,49 @@ def enrichment(
     listed: int | None = None,
     intervals: Intervals = DEFAULT,
 ) -> Enrichment:
-    """Every measure of one list. `listed` is the list's length where some flagged cases have no verdict."""
+    """Every measure of one list against random controls.
+
+    Parameters
+    ----------
+    flagged_hits, flagged : int
+        The people on the list who were judged of interest (m1), and those who were judged (N1).
+    control_hits, controls : int
+        The same for the controls (m2 and N2).
+    population : int
+        Everyone whom the tool analysed (N).
+    staff, cost : float
+        The staff who do this work without the tool, and the cost of each, for Table II.
+    listed : int, optional
+        The list's length, if some people on it have no verdict.
+    intervals : Intervals
+        `CLASSIC` gives Wilson's and Koopman's limits throughout.
+
+    Returns
+    -------
+    Enrichment
+        Each measure with its 95% interval, and Fisher's one-sided p.
+
+    Notes
+    -----
+    Support is m1 / (N1 + N2), and recall is ER·N1 / (ER·N1 + N − N1). Recall, the lifts, the hit rates and the savings
+    rise with the ratio, so their limits follow from its limits. The false-alarm rates come in the same way from the
+    ratio of people who are not of interest. No interval has a finite-population correction: each describes the tool,
+    not one list.
+
+    References
+    ----------
+    Greitzer and Ferryman, "Methods and Metrics for Evaluating Analytic Insider Threat Tools", Tables I and II.
+
+    Examples
+    --------
+    The paper's Table I:
+
+    >>> found = enrichment(24, 50, 1, 50, population=5000)
+    >>> found.enrichment_ratio.value, round(found.support, 2), round(found.lift, 2)
+    (24.0, 0.24, 1.92)
+    >>> round(found.recall.value, 3)
+    0.195
+    """
     listed = flagged if listed is None else listed
     rest, rated = population - listed, flagged + controls
     ratio = enrichment_ratio(flagged_hits, flagged, control_hits, controls, intervals)
@@ -65,7 +107,37 @@ def enrichment(
 def enrichment_ratio(
     flagged_hits: int, flagged: int, control_hits: int, controls: int, intervals: Intervals = DEFAULT
 ) -> Estimate:
-    """ER = (m1/N1)/(m2/N2), the paper's Bayes factor. No 0.5 is ever added to a count."""
+    """How many times richer the list is than the controls: ER = (m1/N1) / (m2/N2).
+
+    Parameters
+    ----------
+    flagged_hits, flagged, control_hits, controls : int
+        In each arm, the people of interest and the people judged.
+    intervals : Intervals
+        `CLASSIC` gives Koopman's limits throughout.
+
+    Returns
+    -------
+    Estimate
+        Infinite if no control is of interest, and without a value if nobody is. No 0.5 is ever added to a count.
+
+    Notes
+    -----
+    The interval is Koopman's. With one to three controls of interest its upper limit is too low, so by default it is
+    raised to MOVER's on the two rates' limits.
+
+    References
+    ----------
+    Greitzer and Ferryman, section IV, where the ratio is also called the Bayes factor.
+
+    Examples
+    --------
+    R's `PropCIs::riskscoreci` gives the same limits:
+
+    >>> from evaluation.metrics.proportions import CLASSIC
+    >>> [round(number, 2) for number in enrichment_ratio(24, 50, 1, 50, CLASSIC).numbers]
+    [24.0, 4.47, 137.65]
+    """
     return _ratio(flagged_hits, flagged, control_hits, controls, NO_HITS, intervals)
 
 
@@ -78,7 +150,25 @@ def _ratio(
 
 
 def fisher_p(flagged_hits: ArrayLike, flagged: ArrayLike, control_hits: ArrayLike, controls: ArrayLike) -> Floats:
-    """Fisher's exact test that the list is richer than the controls, one-sided. Takes arrays."""
+    """Fisher's exact test that the list is richer than the controls.
+
+    Parameters
+    ----------
+    flagged_hits, flagged, control_hits, controls : array_like
+        In each arm, the people of interest and the people judged.
+
+    Returns
+    -------
+    ndarray
+        The one-sided p of each table. A tool is better than chance at 0.025 or less, wherever the ratio's limits lie.
+
+    Examples
+    --------
+    R's `fisher.test` gives the same for the paper's Table I:
+
+    >>> f"{fisher_p(24, 50, 1, 50):.3g}"
+    '2.56e-08'
+    """
     hits = np.add(flagged_hits, control_hits)
     return np.minimum(hypergeom.sf(np.subtract(flagged_hits, 1), np.add(flagged, controls), hits, flagged), 1.0)
 

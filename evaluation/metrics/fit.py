@@ -18,7 +18,38 @@ from evaluation.shapes.ratings import Fit, ModelFits, Scatter
 
 
 def fit(scores: ArrayLike, ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Fit:
-    """One model against the panel. Cases without a score or without any rating are left out."""
+    """How closely one model's scores follow the experts' ratings.
+
+    Parameters
+    ----------
+    scores : array_like
+        One for each case. A case without a score, or without any rating, is left out.
+    ratings : array_like
+        Cases by raters, with NaN where a rating is missing.
+    seed : bytes
+        For the intervals, which are those of `case_bootstrap`.
+
+    Returns
+    -------
+    Fit
+        R² over every rating, as in the paper's Figure 1, and over the cases' means; rank correlations; and the scatter.
+
+    Notes
+    -----
+    R² is blind to direction. Its interval is made for r and then squared, so it reaches 0 whenever r could be 0.
+
+    References
+    ----------
+    Greitzer and Ferryman, section II.A.
+
+    Examples
+    --------
+    The scores explain all of the cases' means, but only 16 of the ratings' sum of squares of 22:
+
+    >>> found = fit([1, 2, 3], [[1, 3], [3, 5], [5, 7]])
+    >>> round(found.r_squared_means, 3), round(found.r_squared, 3)
+    (1.0, 0.727)
+    """
     columns, matrix = _usable([scores], ratings)
     cases = _summaries(columns, matrix)
     ranks = rank_correlation(columns[:, 0], matrix, seed=seed)
@@ -52,7 +83,26 @@ def fit_models(
 
 
 def gain(scores: ArrayLike, baseline: ArrayLike, ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Estimate:
-    """A model's R² over every rating less the baseline's, on the same cases."""
+    """A model's R² over every rating less that of a baseline, on the same cases.
+
+    Parameters
+    ----------
+    scores, baseline : array_like
+        Each model's score for each case. The paper's baseline is the number of indicators present.
+    ratings, seed
+        As for `fit`.
+
+    Returns
+    -------
+    Estimate
+
+    Examples
+    --------
+    The correlations are 1 and 0.8:
+
+    >>> round(gain([1, 2, 3, 4], [1, 3, 2, 4], [[1], [2], [3], [4]]).value, 2)
+    0.36
+    """
     cases = _summaries(*_usable([scores, baseline], ratings))
     of_model, of_baseline = [0, 2, 3, 4], [1, 2, 3, 4]
     if reason := why_no_correlation(cases[:, of_model]) or why_no_correlation(cases[:, of_baseline]):

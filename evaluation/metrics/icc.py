@@ -23,7 +23,34 @@ NOTHING = 1e-12
 
 
 def icc(ratings: ArrayLike, *, classic: bool = False, seed: bytes = DEFAULT_SEED) -> Icc:
-    """`classic` gives the F-based interval of other software, which is too narrow when raters differ in severity."""
+    """The reliability of one rater's rating, and of the mean of all the raters.
+
+    Parameters
+    ----------
+    ratings : array_like
+        Cases by raters. Only the cases that every rater rated are used.
+    classic : bool
+        Give the F interval of other software, which is too narrow when raters differ in severity.
+    seed : bytes
+        For the default interval: that of `case_bootstrap`, with the raters' mean square drawn from its pivot.
+
+    Returns
+    -------
+    Icc
+        The average's lower limit can be minus infinity.
+
+    References
+    ----------
+    Shrout and Fleiss (1979), Psychological Bulletin 86, 420–428.
+
+    Examples
+    --------
+    Their worked example:
+
+    >>> found = icc([[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]])
+    >>> round(found.single.value, 2), round(found.average.value, 2)
+    (0.29, 0.62)
+    """
     matrix = rated(ratings)
     cases = complete(matrix)
     n, k = cases.shape

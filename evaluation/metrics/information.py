@@ -51,9 +51,30 @@ def divergence(p: ArrayLike, q: ArrayLike) -> Floats:
 
 
 def fuse(forecasts: ArrayLike, power: float = 1) -> Floats:
-    """The generalised mean of several forecasts (first axis) for each class (last axis), made to sum to 1.
+    """Several forecasts made into one: their generalised mean for each class, divided by the sum over classes.
 
-    At a power of 0 or less a zero is a veto; a case whose every class is vetoed gets NaN.
+    Parameters
+    ----------
+    forecasts : array_like
+        The forecasts on the first axis, and the classes on the last.
+    power : float
+        1 is the arithmetic mean, and 0 the geometric. At 0 or less, one forecast's zero vetoes that class.
+
+    Returns
+    -------
+    ndarray
+        A case whose every class is vetoed gets NaN.
+
+    References
+    ----------
+    Nelson (2014), "Risk Metrics for Cyber Inference Assessment".
+
+    Examples
+    --------
+    Odds of 9 to 1 and of 1 to 1 have the geometric mean 3 to 1:
+
+    >>> fuse([[0.9, 0.1], [0.5, 0.5]], power=0).round(3).tolist()
+    [0.75, 0.25]
     """
     stacked = np.asarray(forecasts, dtype=float)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -62,9 +83,32 @@ def fuse(forecasts: ArrayLike, power: float = 1) -> Floats:
 
 
 def information(counts: ArrayLike, forecast: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Information:
-    """How often each class occurred (p) against a forecast of that (q), which is taken as given.
+    """How often each class occurred (p) against a forecast of that (q), on the probability scale.
 
-    The limits are the extremes over the 95% likelihood region of p, which is searched at seeded points.
+    Parameters
+    ----------
+    counts : array_like
+        How often each class occurred.
+    forecast : array_like
+        The mean forecast for each class, which is taken as given.
+    seed : bytes
+        For the points at which the 95% likelihood region of p is searched. The limits are the extremes over it.
+
+    Returns
+    -------
+    Information
+        Entropy ∏ p^p, the accuracy of knowing the base rates alone; cross-entropy ∏ q^p, that of giving every case the
+        mean forecast; and divergence ∏ (q/p)^p, which is 1 when q is p.
+
+    References
+    ----------
+    Nelson (2014), "Risk Metrics for Cyber Inference Assessment".
+
+    Examples
+    --------
+    >>> found = information([50, 50], [0.8, 0.2])
+    >>> [round(part.value, 3) for part in (found.entropy, found.cross_entropy, found.divergence)]
+    [0.5, 0.4, 0.8]
     """
     observed, q = np.asarray(counts, dtype=float), np.asarray(forecast, dtype=float)
     n, classes = int(observed.sum()), len(observed)

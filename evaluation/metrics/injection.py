@@ -29,7 +29,45 @@ def injection(
     significance: float = 0.05,
     bound: Bound = "vysochanskij-petunin",
 ) -> Injection:
-    """NaN marks a missing value: that case is left out of that measure and of the Mahalanobis distance."""
+    """Whether cases that were mixed into a population stand out on a tool's measures.
+
+    Parameters
+    ----------
+    measures : mapping of str to array_like
+        A value for each case, higher being more suspect. A case with NaN is left out of that measure and of the
+        Mahalanobis distance.
+    injected : array_like of bool
+        Whether each case was injected.
+    significance : float
+        The level P at which a case is an outlier.
+    bound : {"vysochanskij-petunin", "chebyshev"}
+        The critical z is √(4/9P) or √(1/P). Only the second holds for several peaks, and it is used above P = 1/6.
+
+    Returns
+    -------
+    Injection
+
+    Notes
+    -----
+    The z-scores use the mean and sample deviation of the other cases, and outliers are counted on both sides, over all
+    cases. Mann–Whitney's p is one-sided. It is exact when a measure has no ties and there are at most 120,000 pairs;
+    otherwise it is normal, with tie and continuity corrections.
+
+    The injected cases stand out when p, adjusted by Holm's method, is 0.025 or less and the AUC's interval lies above
+    0.5. The Mahalanobis distance is not squared, and with a singular covariance it uses the directions that vary.
+
+    References
+    ----------
+    Greitzer and Ferryman, section II.B.
+
+    Examples
+    --------
+    Two injected cases lie above all of eight others, which has one chance in 45. The critical z is the paper's:
+
+    >>> found = injection({"logons": [1, 2, 3, 4, 5, 6, 7, 8, 20, 30]}, [False] * 8 + [True] * 2)
+    >>> round(found.critical_z, 2), found.measures["logons"].u, round(1 / found.measures["logons"].p)
+    (2.98, 16.0, 45)
+    """
     marked = np.asarray(injected, dtype=bool)
     columns = {name: np.asarray(values, dtype=float) for name, values in measures.items()}
     if significance > 1 / 6:

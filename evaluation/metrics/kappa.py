@@ -14,6 +14,32 @@ from evaluation.metrics.resampling import DEFAULT_SEED
 
 
 def kappa_and_ac1(ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> tuple[Estimate, Estimate]:
+    """Fleiss' kappa and Gwet's AC1.
+
+    Parameters
+    ----------
+    ratings : array_like
+        Cases by raters, with NaN where a rating is missing. The numbers are codes for labels.
+    seed : bytes
+        For the intervals, which are those of `case_bootstrap`.
+
+    Returns
+    -------
+    kappa, ac1 : Estimate
+
+    References
+    ----------
+    Fleiss (1971), Psychological Bulletin 76, 378–382.
+    Gwet (2014), "Handbook of Inter-Rater Reliability".
+
+    Examples
+    --------
+    Two raters agree on 8 of 10 cases, and a tenth of their answers are yes. Kappa puts chance at 0.82, and AC1 at 0.18:
+
+    >>> kappa, ac1 = kappa_and_ac1([[0, 0]] * 8 + [[0, 1], [1, 0]])
+    >>> round(kappa.value, 3), round(ac1.value, 3)
+    (-0.111, 0.756)
+    """
     matrix = rated(ratings)
     n = len(shared(matrix))
     if reason := why_no_agreement(matrix, matrix):

@@ -76,7 +76,42 @@ def intervals_for(top: int, tops: Sequence[int], capacity: int) -> Intervals:
 def list_lengths(
     ranking: Ranking, tops: Sequence[int], capacity: int, most_reviews_per_find: float, *, higher_is_riskier: bool
 ) -> Lengths:
-    """`tops` is the lengths to judge, shortest first. Each interval holds whichever way the unsettled cases fall."""
+    """What a list of each length would find, and whether that is worth its reviews.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        The tool's scores, and the verdicts on the ranks that were drawn.
+    tops : sequence of int
+        The lengths to judge, shortest first.
+    capacity : int
+        The most reviews that the programme can do.
+    most_reviews_per_find : float
+        Its break-even.
+    higher_is_riskier : bool
+        Of the tool's own scale, on which each length's last score is given.
+
+    Returns
+    -------
+    Lengths
+        Each interval holds whichever way the unsettled cases fall.
+
+    Notes
+    -----
+    A length is supported if it is within capacity, and both the list and its last stretch beat the break-even. The
+    longest within capacity is tested at a one-sided 2.5%, and the shorter ones share another 2.5%. The limits are
+    modified Wilson limits, joined across the list and the band by MOVER.
+
+    Examples
+    --------
+    Every second person in the top 20 is of interest:
+
+    >>> verdicts = np.array([1.0, 0.0] * 10)
+    >>> ranking = Ranking(np.arange(1, 21), verdicts, verdicts, drawn_in_full=20, scores=np.arange(21.0, 0, -1))
+    >>> (row,) = list_lengths(ranking, [20], capacity=20, most_reviews_per_find=10, higher_is_riskier=True).rows
+    >>> row.finds.value, row.reviews_per_find.value, row.supported
+    (10.0, 2.0, True)
+    """
     rows = []
     for top in tops:
         after = last_stretch_after(top, tops, ranking.drawn_in_full)

@@ -113,7 +113,39 @@ def power(protocol: Protocol, raters: int = 0) -> float | None:
 
 
 def plan(asked: PlanRequest) -> Plan:
-    """The cheapest design that reaches the power and the width, or the strongest that the limits allow."""
+    """The cheapest design that reaches the power and the width, or the strongest that the limits allow.
+
+    Parameters
+    ----------
+    asked : PlanRequest
+        The guesses, the power wished for and the limits.
+
+    Returns
+    -------
+    Plan
+
+    Raises
+    ------
+    BadInput
+        If the request is incomplete or impossible. The message says what to change.
+
+    Notes
+    -----
+    Power is exact, for the test that the result will use. A list is planned on the rates that the majority of so many
+    erring raters would show, with 1, 1.5, 2 or 3 controls for each flagged person, plus the controls that stopping at
+    the majority pays for. If a win rate follows from the ratio, a pair is tied when both people are of interest or
+    neither is.
+
+    Unless a method is asked for, the plan is a list. It is pairs if only a win rate is given, or if at that rate they
+    need under half of the hours or reach a power that a list cannot.
+
+    Examples
+    --------
+    When every pair is won, six are the fewest whose sign test reaches 0.025:
+
+    >>> plan(PlanRequest(population=5000, win_rate=1)).flagged
+    6
+    """
     asked.check()
     if method := asked.method or asked.width_suits:
         return _plan(asked, Method(method))

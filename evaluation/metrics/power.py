@@ -29,7 +29,27 @@ def _chances(counts: NDArray[np.int64], n: int, rate: float) -> Floats:
 def list_power(flagged: int, controls: int, flagged_rate: float, control_rate: float) -> float:
     """The chance that Fisher's one-sided p is at most 0.025.
 
+    Parameters
+    ----------
+    flagged, controls : int
+        The people in each arm.
+    flagged_rate, control_rate : float
+        The chance that a person in each is judged of interest.
+
+    Returns
+    -------
+    float
+
+    Notes
+    -----
     A search needs hundreds of these, so each total's hypergeometric tail is summed once, for all its tables.
+
+    Examples
+    --------
+    With four people in each arm, only 4 against 0 is significant. That has the chance 0.9⁸:
+
+    >>> round(list_power(4, 4, 0.9, 0.1), 4)
+    0.4305
     """
     m1, m2 = _likely_counts(flagged, flagged_rate), _likely_counts(controls, control_rate)
     totals = np.arange(m1[0] + m2[0], m1[-1] + m2[-1] + 1)
@@ -45,7 +65,34 @@ def list_power(flagged: int, controls: int, flagged_rate: float, control_rate: f
 
 
 def pairs_power(pairs: int, win_rate: float, tie_rate: float = 0.0, *, stop_early: bool = False) -> float:
-    """Each pair is won, lost or tied outright, which makes the pairs' test the sign test on those not tied."""
+    """The chance that a round of pairs calls the tool better than chance.
+
+    Parameters
+    ----------
+    pairs : int
+        The most pairs that will be judged.
+    win_rate : float
+        The true win rate, a tie counting half.
+    tie_rate : float
+        The share of pairs that are tied.
+    stop_early : bool
+        Use the anytime-valid test in place of the sign test.
+
+    Returns
+    -------
+    float
+
+    Notes
+    -----
+    Each pair is taken to be won, lost or tied outright. Where raters split their votes, the power is higher.
+
+    Examples
+    --------
+    Six pairs must all be won, which has the chance 0.75⁶:
+
+    >>> round(pairs_power(6, 0.75), 4)
+    0.178
+    """
     decided = _likely_counts(pairs, 1 - tie_rate)
     won = min((win_rate - tie_rate / 2) / (1 - tie_rate), 1.0)
     if stop_early:

@@ -31,6 +31,28 @@ def wilson_limits(hits: ArrayLike, n: ArrayLike, z: float = Z) -> Limits:
 
 
 def wilson(hits: float, n: int, *, if_empty: str = "there are no cases", z: float = Z) -> Estimate:
+    """A share with Wilson's (1927) score interval, without continuity correction.
+
+    Parameters
+    ----------
+    hits, n : float
+        The cases with the property, and all cases.
+    if_empty : str
+        The reason to give if `n` is 0.
+    z : float
+        The normal quantile of the interval's level.
+
+    Returns
+    -------
+    Estimate
+
+    Examples
+    --------
+    R's `prop.test(24, 50, correct=FALSE)` gives the same:
+
+    >>> [round(number, 3) for number in wilson(24, 50).numbers]
+    [0.48, 0.348, 0.615]
+    """
     if n == 0:
         return Estimate.undefined(if_empty, 0)
     low, high = wilson_limits(hits, n, z)
@@ -78,7 +100,32 @@ def _lower_limit(a: Floats, m: Floats, b: Floats, n: Floats, z: float) -> Floats
 
 
 def koopman(hits_a: float, n_a: int, hits_b: float, n_b: int, *, if_no_hits: str, z: float = Z) -> Estimate:
-    """The ratio of two rates. With no hits at all it has no value, and limits of 0 and infinity."""
+    """The ratio of two rates, with Koopman's score interval.
+
+    Parameters
+    ----------
+    hits_a, n_a, hits_b, n_b : float
+        The ratio is (hits_a / n_a) / (hits_b / n_b). Both sizes must be positive.
+    if_no_hits : str
+        The reason to give if neither group has a hit. The limits are then 0 and infinity.
+    z : float
+        The normal quantile of the interval's level.
+
+    Returns
+    -------
+    Estimate
+
+    References
+    ----------
+    Koopman (1984), Biometrics 40, 513–517.
+
+    Examples
+    --------
+    Koopman's own example:
+
+    >>> [round(number, 2) for number in koopman(36, 40, 16, 80, if_no_hits="no hits").numbers]
+    [4.5, 2.94, 7.15]
+    """
     low, high = (float(limit) for limit in koopman_limits(hits_a, n_a, hits_b, n_b, z))
     if hits_a == hits_b == 0:
         return Estimate(None, low, high, n_a + n_b, "Koopman", if_no_hits)

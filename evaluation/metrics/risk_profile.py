@@ -83,9 +83,48 @@ def by_class(probabilities: ArrayLike) -> Floats:
 def risk_profile(
     probabilities: ArrayLike, outcomes: ArrayLike, *, kappas: Sequence[float] = (), seed: bytes = DEFAULT_SEED
 ) -> RiskProfile:
-    """From the probability of outcome 1 with outcomes of 0 and 1, or from a column per class with column numbers.
+    """How far a tool's probabilities can be believed.
 
-    `kappas`, each above −1, are reported in `points` beside the three named ones.
+    Parameters
+    ----------
+    probabilities : array_like
+        The probability of outcome 1 for each case, or a column for each class.
+    outcomes : array_like of int
+        What happened: 0 or 1, or the number of the class's column.
+    kappas : sequence of float
+        Further risk biases, each above −1, to report in `points` beside the three named ones.
+    seed : bytes
+        For the limits of entropy, cross-entropy and divergence.
+
+    Returns
+    -------
+    RiskProfile
+
+    Raises
+    ------
+    ValueError
+        If there is no case, or a probability is outside 0 to 1. Nothing is rescaled.
+
+    Notes
+    -----
+    With q the probability given to what happened, the profile is (mean of q^κ)^(1/κ). Decisiveness is its value at
+    κ = 1, accuracy at 0 and robustness at −2/3. A zero on the truth makes the last two 0: there is no floor.
+
+    A few surprises dominate a mean surprisal, and a small sample may hold none. So each limit is that of
+    `bounded_mean`. For the worse limit, the added case is the worst surprise seen or, if worse, one so unlikely that
+    the forecasts expect 0.01 such in the sample.
+
+    References
+    ----------
+    Nelson (2014), "Risk Metrics for Cyber Inference Assessment".
+
+    Examples
+    --------
+    The truth was given 0.9 and 0.4, whose arithmetic mean is 0.65 and whose geometric mean is 0.6:
+
+    >>> found = risk_profile([0.9, 0.6], [1, 0])
+    >>> round(found.decisiveness, 3), round(found.accuracy, 3), round(found.brier, 3)
+    (0.65, 0.6, 0.185)
     """
     forecasts = Forecasts.of(probabilities, outcomes)
     n, classes = forecasts.probabilities.shape

@@ -19,6 +19,41 @@ def roc(
     threshold: float | None = None,
     interval: Interval = "default",
 ) -> Roc:
+    """Scores against known outcomes: the ROC and precision–recall curves, their summaries, and one decision.
+
+    Parameters
+    ----------
+    scores, outcomes, weights, interval
+        As for `auc`.
+    threshold : float, optional
+        Also judge the decision to call a case positive at this score or more.
+
+    Returns
+    -------
+    Roc
+        Its curve has at most 300 points. Its `decision` has the confusion matrix, the rates, d′ and the criterion.
+
+    Notes
+    -----
+    With hit rate H and false-alarm rate F, d′ = z(H) − z(F) and the criterion is −(z(H) + z(F))/2. Their limits are
+    MOVER's on the rates' limits. Where a rate is 0 or 1, both add half a case to every cell, are marked `corrected`,
+    and have an interval that is open on one side.
+
+    References
+    ----------
+    Greitzer and Ferryman, section II.C.
+
+    Examples
+    --------
+    Hanley and McNeil's (1982) Table I, cut at "probably abnormal":
+
+    >>> scores = np.repeat([1, 2, 3, 4, 5] * 2, [33, 6, 6, 11, 2, 3, 2, 2, 11, 33])
+    >>> found = roc(scores, np.repeat([False, True], [58, 51]), threshold=4)
+    >>> found.decision.confusion
+    Confusion(tp=44.0, fp=13.0, fn=7.0, tn=45.0)
+    >>> round(found.decision.d_prime, 2)
+    1.85
+    """
     positives, negatives = groups(scores, outcomes, weights)
     total = positives.total + negatives.total
     return Roc(

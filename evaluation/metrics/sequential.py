@@ -25,7 +25,30 @@ class Sequential:
 
 
 def sequential(shares: Sequence[float]) -> Sequential:
-    """`shares` are in the drawn order. The p is the reciprocal of the largest e-value so far."""
+    """The win rate of pairs, with a p and a lower bound that hold however often anyone looked.
+
+    Parameters
+    ----------
+    shares : sequence of float
+        In the drawn order, each pair's share of raters who chose the flagged person.
+
+    Returns
+    -------
+    Sequential
+
+    Notes
+    -----
+    The e-values are those of `panel.core.evidence`, and p is one over the largest so far. The one-sided 95% bound is
+    the highest win rate that the same bets, at that rate's odds, have rejected. The value comes out a little high in a
+    round that stopped early, so quote the bound.
+
+    Examples
+    --------
+    The mean of 1.2ⁿ, 1.35ⁿ, 1.5ⁿ, 1.65ⁿ and 1.8ⁿ first reaches 20 at n = 7:
+
+    >>> sequential([1.0] * 10).enough_after
+    7
+    """
     if not len(shares):
         return Sequential(Estimate.undefined("no pair was counted", 0), None, False, None, [])
     path = log_e_values(shares)

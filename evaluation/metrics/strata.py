@@ -158,7 +158,30 @@ def thinned_p(strata: Strata) -> float:
 def stratified_enrichment(
     strata: Strata, staff: float = 10, cost: float = 250_000, intervals: Intervals = DEFAULT
 ) -> Enrichment:
-    """As `enrichment`. Support, lift and the panel's rates describe the table of this list and the controls."""
+    """As `enrichment`, for a list that shares a round with other lists or with a band.
+
+    Parameters
+    ----------
+    strata : Strata
+        The list, the people on other lists alone, any band, and the controls, each with the people it stands for.
+    staff, cost, intervals
+        As for `enrichment`.
+
+    Returns
+    -------
+    Enrichment
+        The ratio, recall, population lift and savings are against everyone who is not on the list, and the p is
+        `thinned_p`. Support, lift and the panel's rates describe the table of this list and the controls.
+
+    Examples
+    --------
+    A list holds 24 people of interest in 50, the other lists 10 in 50, and the controls 1 in 50, drawn from 4,900. The
+    rate off the list is (10 + 98) / 4,950:
+
+    >>> strata = Strata(flagged=Group(50, 50, 24), others=Group(50, 50, 10), controls=Group(4900, 50, 1))
+    >>> round(stratified_enrichment(strata).enrichment_ratio.value, 1)
+    22.0
+    """
     flagged, controls, population = strata.flagged, strata.controls, strata.population
     plain = enrichment(
         flagged.hits,

@@ -50,7 +50,34 @@ def group(cases: Collection[str], verdicts: Verdicts) -> Group:
 
 
 def compare_tools(sample: Sample, verdicts: Verdicts, settled: Verdicts | None = None) -> Comparison:
-    """Ranks by precision. For lists of one length that is the order of their ratios, without the controls' noise."""
+    """Several tools' lists, ranked by precision. For lists of one length that is the order of their ratios.
+
+    Parameters
+    ----------
+    sample : Sample
+        Who was drawn.
+    verdicts : mapping of str to bool or None
+        Whether each case is of interest, by the answers given so far.
+    settled : mapping of str to bool or None, optional
+        The same, with None for each unsettled case. A tool is then the better only whichever way those fall.
+
+    Returns
+    -------
+    Comparison
+        The ranking, and the difference in precision for each two tools.
+
+    Notes
+    -----
+    People on both lists cancel. A difference's limits are MOVER's on continuity-corrected Wilson limits, at
+    Bonferroni's level for all the pairs of tools. If they hold 0, the data cannot tell the two apart.
+
+    Examples
+    --------
+    >>> sample = Sample({"one": ["a", "b"], "two": ["b", "c"]}, controls=["d"], population=100)
+    >>> (pair,) = compare_tools(sample, {"a": True, "b": True, "c": False, "d": False}).differences
+    >>> pair.a, pair.difference.value, pair.better
+    ('one', 0.5, None)
+    """
     lists = {tool: set(cases) for tool, cases in sample.lists.items()}
     groups = {tool: group(cases, verdicts) for tool, cases in lists.items()}
     precision = {tool: found.hits / found.judged for tool, found in groups.items() if found.judged}

@@ -39,9 +39,31 @@ def head_start(swapped: int, length: int) -> int:
 
 
 def change(added: Side, dropped: Side) -> Change:
-    """Fisher's exact test, and Newcombe's (1998) method 11 for the difference of the two shares.
+    """Whether the people whom a new version added are richer than those whom it dropped.
 
-    For example, 12 of 16 added people against 3 of 16 dropped is a gain of 9 people, with a p of 0.002.
+    Parameters
+    ----------
+    added, dropped : Side
+        The people on the new list alone, and on the old list alone.
+
+    Returns
+    -------
+    Change
+        Fisher's one-sided p in each direction, and the gain in people of interest.
+
+    Notes
+    -----
+    Each p is the larger of two: that of the whole side, and that of the side without its `head_start`. The gain's
+    limits are Newcombe's (1998) method 11, widened to 0 where the test shows no difference.
+
+    Examples
+    --------
+    Of 16 added people 12 are of interest, against 3 of the 16 dropped. SciPy's `fisher_exact` gives the same p:
+
+    >>> added, dropped = Group(16, 16, 12), Group(16, 16, 3)
+    >>> found = change(Side(added, added), Side(dropped, dropped))
+    >>> found.gain.value, round(found.p_better, 3)
+    (9.0, 0.002)
     """
     new, old = added.whole, dropped.whole
     if not (new.judged and old.judged):

@@ -19,7 +19,26 @@ Rated = tuple[int, Floats, Sequence[bool]]
 
 
 def weighted_risk_profile(groups: Sequence[Rated]) -> WeightedRiskProfile:
-    """Each measure is a mean over people, so it is the groups' means weighted by their sizes."""
+    """The Risk Profile of everyone, from groups that were rated at different rates.
+
+    Parameters
+    ----------
+    groups : sequence of tuple
+        For each group: how many people it stands for, and its rated cases' probabilities and verdicts.
+
+    Returns
+    -------
+    WeightedRiskProfile
+        Each measure is a mean over people, so it is the groups' means weighted by their sizes.
+
+    Examples
+    --------
+    The truth was given 0.5 among 100 people and 0.9 among 900:
+
+    >>> found = weighted_risk_profile([(100, np.array([0.5, 0.5]), [True, False]), (900, np.array([0.1]), [False])])
+    >>> round(found.decisiveness.value, 2)
+    0.86
+    """
     groups = [group for group in groups if group[0]]
     n = sum(len(verdicts) for _, _, verdicts in groups)
     if reason := _why_undefined(groups):

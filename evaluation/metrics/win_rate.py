@@ -28,9 +28,35 @@ FLAGGED, TIE, CONTROL = 1.0, 0.5, 0.0
 def pairs(
     choices: ArrayLike, raters: Sequence[str], *, flagged_left: ArrayLike | None = None, seed: bytes = DEFAULT_SEED
 ) -> Pairs:
-    """`raters` names the columns. `flagged_left` is true where the flagged person stood on the left.
+    """How often raters chose the flagged person of a pair.
 
-    It has the shape of `choices`, or one column if every rater saw the same sides.
+    Parameters
+    ----------
+    choices : array_like
+        Pairs by raters, holding FLAGGED, CONTROL, TIE, or NaN where there is no answer.
+    raters : sequence of str
+        A name for each column.
+    flagged_left : array_like of bool, optional
+        Where the flagged person stood on the left. It has the shape of `choices`, or one column for all raters.
+    seed : bytes
+        For the intervals of agreement.
+
+    Returns
+    -------
+    Pairs
+        The win rate and its one-sided p, the three shares, each rater's wins, agreement, and any bias to one side.
+
+    References
+    ----------
+    Greitzer and Ferryman, section IV, Method 2.
+
+    Examples
+    --------
+    Nine raters who always agree about ten pairs give ten pairs of evidence, not ninety. The sign test's p is 176/1024:
+
+    >>> found = pairs([[FLAGGED] * 9] * 7 + [[CONTROL] * 9] * 3, list("ABCDEFGHI"))
+    >>> found.win_rate.value, round(found.p * 1024), found.better_than_chance
+    (0.7, 176, False)
     """
     matrix = np.asarray(choices, dtype=float)
     shares = pair_shares(matrix)
@@ -73,7 +99,25 @@ def pair_shares(choices: Floats) -> Floats:
 
 
 def win_rate(shares: ArrayLike) -> Estimate:
-    """The mean of the pairs' shares. Its lower limit is at least one half exactly when `win_p` is at most 0.025."""
+    """The mean of the pairs' shares, with Gaffke's interval.
+
+    Parameters
+    ----------
+    shares : array_like
+        For each pair, the share of its raters who chose the flagged person, a tie counting half.
+
+    Returns
+    -------
+    Estimate
+        Its lower limit is at least one half exactly when `win_p` is at most 0.025.
+
+    Examples
+    --------
+    After twelve wins, Clopper and Pearson's lower limit is the twelfth root of 0.025:
+
+    >>> [round(number, 3) for number in win_rate([1] * 12).numbers]
+    [1.0, 0.735, 1.0]
+    """
     values = np.sort(np.asarray(shares, dtype=float))
     if not len(values):
         return Estimate.undefined("no pair was answered", 0)
