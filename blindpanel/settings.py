@@ -161,11 +161,13 @@ SESSION_ENGINE = "blindpanel.accounts.sessions"
 IDLE_SECONDS = 60 * environment.number("BLINDPANEL_IDLE_MINUTES", 30)
 SESSION_COOKIE_AGE = 3600 * environment.number("BLINDPANEL_SESSION_HOURS", 12)
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+# Every cookie's name begins with this, so that neither plain HTTP nor a neighbouring host can set one.
+COOKIE_PREFIX = "__Host-" if HTTPS else ""
 # A browser shares cookies between ports, and the demo may run beside a real site.
-_cookie_prefix = "__Host-" if HTTPS else "demo-" if DEMO else ""
-SESSION_COOKIE_NAME = f"{_cookie_prefix}sessionid"
-KEY_COOKIE_PREFIX = f"{_cookie_prefix}key-"
-CSRF_COOKIE_NAME = "__Host-csrftoken" if HTTPS else "csrftoken"
+_sign_in_prefix = COOKIE_PREFIX or ("demo-" if DEMO else "")
+SESSION_COOKIE_NAME = f"{_sign_in_prefix}sessionid"
+KEY_COOKIE_PREFIX = f"{_sign_in_prefix}key-"
+CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}csrftoken"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "blindpanel.web.faults.stale_form"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []

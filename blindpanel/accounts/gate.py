@@ -21,6 +21,9 @@ from blindpanel.web.pages import View
 BEGAN, SEEN = "began", "seen"
 # Set only where this very session showed a second factor: that the account has one proves nothing.
 SECOND_FACTOR_GIVEN = "second_factor_given"
+# What someone who is already signed in has shown again, and when. `confirming` decides whether it is enough.
+SHOWN = "shown"
+PASSWORD, CODE, PASSKEY, PROVIDER, PROVIDER_BOTH = "password", "code", "passkey", "provider", "provider-both"
 STAMP_SECONDS = 60
 RECENT_SECONDS = 10 * 60
 
@@ -33,6 +36,11 @@ def before_second_factor(view: View) -> View:
 
 def start_clock(request: HttpRequest) -> None:
     request.session[BEGAN] = request.session[SEEN] = int(time.time())
+
+
+def record_shown(request: HttpRequest, *factors: str) -> None:
+    request.session[SHOWN] = request.session.get(SHOWN, {}) | dict.fromkeys(factors, int(time.time()))
+    request.session.cycle_key()
 
 
 def recently_signed_in(request: HttpRequest) -> bool:
