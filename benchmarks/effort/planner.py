@@ -13,6 +13,7 @@ from evaluation.metrics.plan_request import PlanRequest
 from evaluation.metrics.planning import plan, power
 from evaluation.metrics.win_rate import win_p
 from evaluation.shapes.plans import Plan
+from panel.core.design import miss_rate
 from panel.core.evidence import enough
 from panel.core.protocol import Method, Protocol
 
@@ -31,8 +32,9 @@ def _significant(rounds: Floats) -> float:
 
 def _erring_panel(rng: np.random.Generator, people: int, rate: float) -> np.ndarray:
     """In each round, how many people the majority of five calls of interest, each rater erring by themselves."""
-    mistaken = rng.binomial(5, PlanRequest.error_rate, (ROUNDS, people)) >= 3
-    return ((rng.random((ROUNDS, people)) < rate) != mistaken).sum(axis=1)
+    of_interest = rng.random((ROUNDS, people)) < rate
+    says_yes = np.where(of_interest, 1 - miss_rate(PlanRequest.error_rate), PlanRequest.error_rate)
+    return (rng.binomial(5, says_yes) >= 3).sum(axis=1)
 
 
 def _dentists(rng: np.random.Generator, people: int, rate: float, raters: int) -> np.ndarray:

@@ -26,7 +26,7 @@ class PlanRequest:
     minutes: float = MINUTES
     # The list's length, where the organisation has already settled it.
     flagged: int | None = None
-    # How often one rater's yes or no is wrong.
+    # How often one rater picks a harmless person. `miss_rate` gives how often they overlook another.
     error_rate: float = Protocol.error_rate
     # The widest interval that will do. Above 1, a ratio's upper limit over its lower; below, a win rate's width.
     width: float | None = None

@@ -6,6 +6,7 @@ from evaluation.presentation.blocks import Chart, Figure, Grid, Section
 from evaluation.presentation.charts import COLOURS, GREY
 from evaluation.presentation.numbers import decimal, interval, percent, rough, whole
 from evaluation.shapes.plans import Design, Plan
+from panel.core.design import miss_rate
 from panel.core.protocol import Method
 
 if TYPE_CHECKING:
@@ -103,7 +104,8 @@ def _assumptions(result: Plan) -> str:
         )
         if asked.error_rate:
             assumed += (
-                f" Each rater is taken to be wrong {percent(asked.error_rate)} of the time, so a panel of "
+                f" Each rater is taken to pick {percent(asked.error_rate)} of harmless people and to overlook "
+                f"{percent(miss_rate(asked.error_rate))} of the others, so a panel of "
                 f"{asked.raters:,} would show a ratio of about {rough(result.expected_interval.value)}."
             )
         if result.stop_at_majority:

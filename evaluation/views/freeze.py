@@ -9,6 +9,7 @@ from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done
+from panel.core.design import miss_rate
 from panel.core.protocol import Protocol
 from panel.core.protocol_words import describe
 from panel.models import Round, State
@@ -56,7 +57,8 @@ def power_of(protocol: Protocol, raters: int) -> dict[str, object]:
         panel = counted(raters_per_case(protocol, raters), "rater")
         guess = (
             f"{percent(protocol.base_rate)} of people picked at random are of interest, and {protocol.ratio:g} times "
-            f"that share of the tool's picks, with {panel} for each case, each wrong "
-            f"{percent(protocol.error_rate)} of the time"
+            f"that share of the tool's picks, with {panel} for each case, each of whom picks "
+            f"{percent(protocol.error_rate)} of harmless people and overlooks "
+            f"{percent(miss_rate(protocol.error_rate))} of the others"
         )
     return {"share": percent(reached), "guess": guess, "low": reached < USUAL_POWER}

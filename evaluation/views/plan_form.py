@@ -37,7 +37,7 @@ class PlanForm(forms.Form):
         label="Error rate of one rater",
         required=False,
         initial=PlanRequest.error_rate,
-        help_text="How often their yes or no is wrong.",
+        help_text="How often they pick a harmless person. They are taken to overlook others nearly twice as often.",
     )
     width = forms.FloatField(
         label="Widest interval that will do",

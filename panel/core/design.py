@@ -14,14 +14,24 @@ USUAL_RATERS = 5
 FOR_EVERYONE = 0.2
 
 
+def miss_rate(error_rate: float) -> float:
+    """How often a rater overlooks a person of interest, if they pick a harmless one at `error_rate`.
+
+    Real experts overlook about twice as often: five dentists 26% against 11% (Espeland and Handelman, 1989).
+    The second factor keeps the result under one half.
+    """
+    return 2 * error_rate * (1 - error_rate)
+
+
 def verdict_rate(rate: float, raters: int, error_rate: float, rule: Rule = Rule.MAJORITY) -> float:
     """The share of some people that a panel calls of interest, if `rate` are and each rater errs by themselves.
 
     A mean rating is taken to behave like the majority.
     """
     needed = {Rule.ANY: 1, Rule.ALL: raters}.get(rule, raters // 2 + 1)
-    slips = _slips(raters, error_rate)
-    return min(float(rate * slips[: raters - needed + 1].sum() + (1 - rate) * slips[needed:].sum()), 1.0)
+    found = _slips(raters, miss_rate(error_rate))[: raters - needed + 1].sum()
+    wrongly_picked = _slips(raters, error_rate)[needed:].sum()
+    return min(float(rate * found + (1 - rate) * wrongly_picked), 1.0)
 
 
 @lru_cache(maxsize=8)

@@ -353,7 +353,7 @@ class Protocol:
         0.13,
         Number(at_least=0, below=0.5),
         Group.ASSUMED,
-        "How often one rater is wrong",
+        "How often one rater picks a harmless person",
         help="A guess, for planning only. Real experts differ from their panel about 0.13 of the time.",
         needs="measures_enrichment",
         folded=True,

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 from django.core.management import CommandError, call_command
-from scipy.stats import binom, binomtest, fisher_exact
+from scipy.stats import binom, binomtest, fisher_exact, hypergeom
 
+from benchmarks.coverage import dentists
 from evaluation.metrics.plan_request import PlanRequest
 from evaluation.metrics.planning import plan, power
 from evaluation.metrics.power import list_power, pairs_power
@@ -138,10 +139,18 @@ def test_bad_input_names_the_mend(options, message):
 
 
 def test_a_smaller_panel_errs_more_and_has_less_power():
-    assert verdict_rate(0.02, 3, 0.1) == pytest.approx(0.02 * binom.sf(1, 3, 0.9) + 0.98 * binom.sf(1, 3, 0.1))
+    assert verdict_rate(0.02, 3, 0.1) == pytest.approx(0.02 * binom.sf(1, 3, 0.82) + 0.98 * binom.sf(1, 3, 0.1))
     one, three, five = (power(Protocol(), raters) for raters in (1, 3, 5))
-    assert one == pytest.approx(list_power(50, 50, 0.2 * 0.87 + 0.8 * 0.13, 0.02 * 0.87 + 0.98 * 0.13))
+    assert one == pytest.approx(list_power(50, 50, 0.2 * 0.7738 + 0.8 * 0.13, 0.02 * 0.7738 + 0.98 * 0.13))
     assert one < three < five < power(Protocol(error_rate=0))
+
+
+@pytest.mark.parametrize("raters", [1, 3, 5])
+def test_real_experts_reach_the_power_that_is_promised(raters):
+    chosen = plan(PlanRequest(5000, 0.02, 10, raters=raters))
+    called = hypergeom.sf(raters // 2, 5, dentists.PATTERNS.sum(axis=1), raters)
+    rates = [dentists.chances(rate) @ called for rate in (0.2, 0.02)]
+    assert list_power(chosen.flagged, chosen.controls, *rates) >= chosen.power >= 0.8
 
 
 def test_the_judgments_of_a_case_equal_playing_every_order_of_votes():

@@ -31,7 +31,7 @@ class Command(ProductCommand):
             "--error-rate",
             type=float,
             default=PlanRequest.error_rate,
-            help="how often one rater's yes or no is wrong (default %(default)s)",
+            help="how often one rater picks a harmless person (default %(default)s)",
         )
         add(
             "--width",
