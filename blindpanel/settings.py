@@ -144,17 +144,10 @@ MFA_TOTP_ISSUER = "Blind Panel"
 MFA_TOTP_TOLERANCE = 1
 MFA_RECOVERY_CODE_DIGITS = 12
 
-SSO_NAME = ""
-# The operator's word that the provider itself asks for a second factor.
+SSO_PROVIDER = environment.sso_provider()
+SSO_NAME = text("OIDC_NAME", "single sign-on") if SSO_PROVIDER else ""
+# The operator's word that the provider's second factor may stand for the site's own.
 SSO_SECOND_FACTOR = environment.yes_or_no("OIDC_SECOND_FACTOR")
-SSO_APPS = ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
-SOCIALACCOUNT_ADAPTER = "blindpanel.accounts.sso.SsoAdapter"
-# The CSP lets no form lead to another site, so single sign-on starts from a link.
-SOCIALACCOUNT_LOGIN_ON_GET = True
-if _issuer := environment.address("OIDC_ISSUER", may_have_path=True):
-    SSO_NAME = text("OIDC_NAME", "single sign-on")
-    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [environment.sso_provider(_issuer, SSO_NAME)]}}
-    INSTALLED_APPS += SSO_APPS
 
 # Sessions
 SESSION_ENGINE = "blindpanel.accounts.sessions"

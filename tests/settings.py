@@ -10,12 +10,11 @@ import tempfile
 from pathlib import Path
 
 from blindpanel.settings import *  # noqa: F403
-from blindpanel.settings import DATABASES, INSTALLED_APPS, SSO_APPS
+from blindpanel.settings import DATABASES
 
 SECRET_KEY = "for tests only"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SECOND_FACTOR_REQUIRED = False
-INSTALLED_APPS = list(dict.fromkeys(INSTALLED_APPS + SSO_APPS))
 
 # A live server's threads need a real file, and each run and xdist worker a database of its own.
 _database, _name = DATABASES["default"], f"blindpanel_test_{os.getpid()}"

@@ -87,7 +87,7 @@ IN_A_STUDY = {
     **pages("request-decode", ADMIN, CLOSED),
     **pages("decode", ADMIN | CUSTODIAN, NEVER),
 }
-PUBLIC = {"account_login", "mfa_authenticate", "health", "openid_connect_login", "openid_connect_callback"}
+PUBLIC = {"account_login", "mfa_authenticate", "health", "sso", "sso-callback"}
 BY_LINK = {"first-account", "invitation", "account-link", "demo"}
 SIGNED_IN = {"home", "analyze", "analysis", "plan", "account", "change-password", "second-factor", "unsent-form"}
 SIGNED_IN |= {"spare-codes", "add-passkey", "end-sessions", "sign-out", "back-to-link"}

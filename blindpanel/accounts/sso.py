@@ -1,68 +1,116 @@
 """Single sign-on through OpenID Connect. It stands in for the password, and never for a link.
 
-Only a site with a provider imports this module.
+Nothing of the provider's answer is stored but a digest of who the person is there.
 """
 
 import logging
-from typing import Any
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 
-from allauth.core.exceptions import ImmediateHttpResponse
-from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.providers.oauth2.client import OAuth2Error
-from allauth.socialaccount.providers.openid_connect import views
+from allauth.account.utils import get_next_redirect_url
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
-from requests import RequestException
+from django.urls import reverse
+from django.views.decorators.http import require_GET
 
-from blindpanel.accounts import actions, gate, joining, passkeys
+from blindpanel.accounts import actions, gate, joining, oidc, passkeys
 from blindpanel.accounts.adapters import SSO_TO_LINK
 from blindpanel.digests import canonical, digest
-from blindpanel.errors import Forbidden, Problem
+from blindpanel.errors import Forbidden, NotFound
 from blindpanel.models import User
+from blindpanel.ops.environment import Provider
 from blindpanel.studies import membership
+
+# In the session: the attempts under way, one for each tab.
+ATTEMPTS = "sso_attempts"
+MAX_ATTEMPTS, ATTEMPT_SECONDS = 5, 15 * 60
+# The methods of RFC 8176, by what they show.
+FACTORS = {
+    "knows": ["pwd", "pin", "kba"],
+    "has": ["otp", "hwk", "swk", "sc", "sms", "tel"],
+    "is": ["fpt", "face", "iris", "retina", "vbm"],
+}
+WITHOUT_ADDRESS = (
+    "So this site cannot tell which link or account is yours. Go back and use a password or passkey, "
+    "or ask the site's operator."
+)
 
 log = logging.getLogger(__name__)
 
 
-class SsoFailed(Problem):
-    status = 502
-    title = "Single sign-on did not work"
-
-    def __init__(self) -> None:
-        super().__init__("It was cancelled or took too long, or the provider cannot be reached. Please try again.")
-
-
 class Refused(Forbidden):
+    """The message is logged too, so it names nobody."""
+
     title = "Not signed in"
 
 
-class SsoAdapter(DefaultSocialAccountAdapter):
-    def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
-        """Takes over from allauth here, so that nothing of the provider's answer is stored but a digest."""
-        data = sociallogin.account.extra_data
-        token, info = data.get("id_token"), data.get("userinfo", {})
-        if not token or info.get("sub", token["sub"]) != token["sub"]:
-            raise SsoFailed
-        raise ImmediateHttpResponse(_enter(request, info | token, sociallogin.get_redirect_url(request)))
-
-    def on_authentication_error(self, request: HttpRequest, *args: Any, exception: Any = None, **kwargs: Any) -> None:
-        log.warning("single sign-on failed: %s", type(exception).__name__ if exception else "cancelled or stale")
-        raise SsoFailed
-
-
-def _enter(request: HttpRequest, claims: dict[str, Any], onward: str | None) -> HttpResponse:
+@require_GET
+@login_not_required
+def start(request: HttpRequest) -> HttpResponse:
+    """Reached by a link, since the CSP lets no form lead to another site."""
     if request.user.is_authenticated:
         return redirect("home")
-    identity = digest("site", "sso", canonical([claims["iss"], claims["sub"]]))
-    if user := User.objects.filter(sso_identity=identity).first():
-        return _let_in(request, user, onward)
-    # Some providers never say whether an address is verified. Either way it opens nothing without a link or password.
-    email = str(claims.get("email", "")).lower() if claims.get("email_verified") not in (False, "false") else ""
+    # A second factor that the provider saw must be no older than a session here may be.
+    max_age = settings.SESSION_COOKIE_AGE if settings.SSO_SECOND_FACTOR else None
+    attempt = oidc.Attempt(request.build_absolute_uri(reverse("sso-callback")), max_age)
+    with _provider() as provider:
+        address = oidc.Client(provider).sign_in_address(attempt)
+    attempts = [*request.session.get(ATTEMPTS, []), (asdict(attempt), get_next_redirect_url(request))]
+    request.session[ATTEMPTS] = attempts[-MAX_ATTEMPTS:]
+    return redirect(address)
+
+
+@require_GET
+@login_not_required
+def callback(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        return redirect("home")
+    with _provider() as provider:
+        code = oidc.code_in(request.GET)
+        attempt, onward = _take_attempt(request)
+        client = oidc.Client(provider)
+        answer = client.finish(attempt, code)
+        identity = digest("site", "sso", canonical([answer.claims["iss"], answer.claims["sub"]]))
+        if user := User.objects.filter(sso_identity=identity).first():
+            two_factors = _stands_for_two_factors(answer.claims, user)
+            return gate.let_in(request, user, second_factor_given=two_factors, onward=onward)
+        return _first_visit(request, identity, answer.claims, client.userinfo(answer), onward)
+
+
+@contextmanager
+def _provider() -> Iterator[Provider]:
+    """Whatever cause the page names, the log names too."""
+    if settings.SSO_PROVIDER is None:
+        raise NotFound("This site has no single sign-on.")
+    try:
+        yield settings.SSO_PROVIDER
+    except (oidc.SsoFailed, Refused) as problem:
+        log.warning("single sign-on failed: %s", problem)
+        raise
+
+
+def _take_attempt(request: HttpRequest) -> tuple[oidc.Attempt, str | None]:
+    """The attempt that the provider is answering, and where it leads. Each is answered once."""
+    attempts = request.session.get(ATTEMPTS, [])
+    for position, (fields, onward) in enumerate(attempts):
+        attempt = oidc.Attempt(**fields)
+        if attempt.state == request.GET.get("state") and time.time() - attempt.began < ATTEMPT_SECONDS:
+            del attempts[position]
+            # At once, since Django saves no session after a failure.
+            request.session.save()
+            return attempt, onward
+    raise Refused("This sign-in took too long, was already used, or began in another browser. Please start again.")
+
+
+def _first_visit(
+    request: HttpRequest, identity: str, claims: oidc.Json, info: oidc.Json, onward: str | None
+) -> HttpResponse:
+    email = _address(claims, info)
     user = User.objects.filter(email=email).first()
     if user and (user.has_usable_password() or passkeys.of(user).exists()):
         request.session[SSO_TO_LINK] = (user.pk, identity)
@@ -70,43 +118,61 @@ def _enter(request: HttpRequest, claims: dict[str, Any], onward: str | None) -> 
             request, "Sign in with your password or passkey this once, and single sign-on is linked to your account."
         )
         return redirect(reverse("account_login", query={"next": onward} if onward else None))
-    name = str(claims.get("name") or email)[:100]
-    return _use_waiting_link(request, email, name, actions.Credential(sso_identity=identity))
 
-
-def _use_waiting_link(request: HttpRequest, email: str, name: str, credential: actions.Credential) -> HttpResponse:
     link = joining.waiting_link(request)
     if link is None:
         raise Refused("You have no account here. Open your invitation link first, or ask the site's operator.")
-    token = link.kwargs["token"]
+    token, credential = link.kwargs["token"], actions.Credential(sso_identity=identity)
+    name = str(claims.get("name") or info.get("name") or email)[:100]
+    two_factors = _stands_for_two_factors(claims, user)
     if link.func is joining.invitation:
         offer = membership.find_invitation(token)
         _check_address(offer.email, email)
         user = actions.join_by_invitation(token, name=name, credential=credential)
-        return _let_in(request, user, joining.first_page(offer.study))
+        return gate.let_in(request, user, second_factor_given=two_factors, onward=joining.first_page(offer.study))
     _check_address(actions.find_link(token).email, email)
-    return _let_in(request, actions.use_link(token, name=name, credential=credential))
+    user = actions.use_link(token, name=name, credential=credential)
+    return gate.let_in(request, user, second_factor_given=two_factors)
 
 
-def _let_in(request: HttpRequest, user: User, onward: str | None = None) -> HttpResponse:
-    return gate.let_in(request, user, second_factor_given=settings.SSO_SECOND_FACTOR, onward=onward)
+def _address(claims: oidc.Json, info: oidc.Json) -> str:
+    """Some providers never say whether it is verified. Either way it opens nothing without a link or password."""
+    email = claims.get("email") or info.get("email")
+    if not email:
+        raise Refused(f"The provider sent no e-mail address (the claim email). {WITHOUT_ADDRESS}")
+    for source in (claims, info):
+        if str(source.get("email_verified")).lower() not in ("true", "1", "none"):
+            raise Refused(f"The provider has not verified your e-mail address (email_verified). {WITHOUT_ADDRESS}")
+    return str(email).lower()
 
 
 def _check_address(invited: str, vouched_for: str) -> None:
     if invited != vouched_for:
-        raise Refused("The link is for another e-mail address than the one that your provider has verified for you.")
+        raise Refused("The link is for another e-mail address than the one that your provider has for you.")
 
 
-@login_not_required
-def _step(request: HttpRequest, provider_id: str, view: str) -> HttpResponse:
-    try:
-        return getattr(views, view)(request, provider_id)
-    except (RequestException, OAuth2Error) as error:
-        log.warning("single sign-on failed: %s", type(error).__name__)
-        raise SsoFailed from None
+def _stands_for_two_factors(claims: oidc.Json, user: User | None) -> bool:
+    """The operator's word is not enough: a sign-in that the ID token does not show to be stronger counts as one."""
+    if not settings.SSO_SECOND_FACTOR:
+        return False
+    if _shows_two_factors(claims):
+        return True
+    if user and actions.has_second_factor(user):
+        log.info("single sign-on showed one factor, so the site asks for its own: user=%d", user.pk)
+        return False
+    raise Refused(
+        "The provider did not confirm that you gave a second factor (amr, acr). Sign out there, and sign in with "
+        "your second factor. If you did, ask the site's operator to check OIDC_SECOND_FACTOR and OIDC_ACR."
+    )
 
 
-urlpatterns = [
-    path("<slug:provider_id>/", _step, {"view": "login"}, name="openid_connect_login"),
-    path("<slug:provider_id>/callback/", _step, {"view": "callback"}, name="openid_connect_callback"),
-]
+def _shows_two_factors(claims: oidc.Json) -> bool:
+    assert settings.SSO_PROVIDER
+    if required := settings.SSO_PROVIDER.acr_values:
+        return claims.get("acr") in required
+    methods = claims["amr"] if isinstance(claims.get("amr"), list) else []
+    kinds = 0
+    for of_a_kind in FACTORS.values():
+        if any(method in of_a_kind for method in methods):
+            kinds += 1
+    return "mfa" in methods or kinds >= 2

@@ -1,13 +1,14 @@
-from django.conf import settings
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import path
 
-from blindpanel.accounts import joining, operating, own_passkeys, second_factor, signing_in, unsent_forms
+from blindpanel.accounts import joining, operating, own_passkeys, second_factor, signing_in, sso, unsent_forms
 
-urlpatterns: list[URLPattern | URLResolver] = [
+urlpatterns = [
     path("welcome/<slug:token>/", joining.first_account, name="first-account"),
     path("invitations/<slug:token>/", joining.invitation, name="invitation"),
     path("links/<slug:token>/", joining.account_link, name="account-link"),
     path("sign-in/link/", joining.back_to_link, name="back-to-link"),
+    path("sign-in/with/sso/", sso.start, name="sso"),
+    path("sign-in/with/sso/callback/", sso.callback, name="sso-callback"),
     # django-allauth looks for these two by name.
     path("sign-in/", signing_in.sign_in, name="account_login"),
     path("sign-in/code/", signing_in.give_code, name="mfa_authenticate"),
@@ -26,5 +27,3 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("accounts/<int:user_id>/", operating.change_account, name="change-account"),
     path("accounts/<int:user_id>/reset/", operating.reset_account, name="reset-account"),
 ]
-if "allauth.socialaccount" in settings.INSTALLED_APPS:
-    urlpatterns.append(path("sign-in/with/", include("blindpanel.accounts.sso")))

@@ -19,7 +19,8 @@ from django.db.migrations.loader import MigrationLoader
 Migrations = list[tuple[str, str]]
 Table = type[models.Model]
 
-# What these hold ends with a session, is rebuilt by migrating, or is never used.
+# What these hold ends with a session, is rebuilt by migrating, or is never used. Sites that had single sign-on under
+# 0.1.0 still list the migrations of "socialaccount".
 _PASSING_APPS = {"auth", "contenttypes", "sessions", "socialaccount"}
 _PASSING_TABLES = {"blindpanel_parcel", "accounts_formreply"}
 _BATCH = 100

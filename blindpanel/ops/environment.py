@@ -2,6 +2,7 @@
 
 import importlib.util
 import ipaddress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -37,16 +38,19 @@ def host_of(url: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def address(name: str, *, may_have_path: bool = False) -> str:
+def is_safe_address(url: str) -> bool:
     """An https:// address, or an http:// one on this machine."""
-    url = text(name).rstrip("/")
     try:
         parts = urlsplit(url)
         safe = parts.scheme == "https" or (parts.scheme == "http" and host_of(url) in LOOPBACK)
-        usable = safe and parts.hostname and parts.port != 0 and (may_have_path or not parts.path)
+        return bool(safe and parts.hostname and parts.port != 0)
     except ValueError:
-        usable = False
-    if url and not usable:
+        return False
+
+
+def address(name: str, *, may_have_path: bool = False) -> str:
+    url = text(name).rstrip("/")
+    if url and not (is_safe_address(url) and (may_have_path or not urlsplit(url).path)):
         rest = "" if may_have_path else ", with nothing after the host and port"
         raise ImproperlyConfigured(f"{name} must be an https:// address{rest}.")
     return url
@@ -90,14 +94,23 @@ def mail() -> dict[str, Any]:
     raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.")
 
 
-def sso_provider(issuer: str, name: str) -> dict[str, Any]:
-    """An OpenID Connect provider, as django-allauth takes it."""
+@dataclass(frozen=True)
+class Provider:
+    """An OpenID Connect provider, and this site's registration there."""
+
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    # The provider's names for a sign-in with two factors.
+    acr_values: tuple[str, ...] = ()
+
+
+def sso_provider() -> Provider | None:
+    issuer = address("OIDC_ISSUER", may_have_path=True)
+    if not issuer:
+        return None
     if not (text("OIDC_CLIENT_ID") and text("OIDC_CLIENT_SECRET")):
         raise ImproperlyConfigured("OIDC_ISSUER also needs OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
-    return {
-        "provider_id": "sso",
-        "name": name,
-        "client_id": text("OIDC_CLIENT_ID"),
-        "secret": text("OIDC_CLIENT_SECRET"),
-        "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
-    }
+    if text("OIDC_ACR") and not yes_or_no("OIDC_SECOND_FACTOR"):
+        raise ImproperlyConfigured("OIDC_ACR has no effect without OIDC_SECOND_FACTOR=yes.")
+    return Provider(issuer, text("OIDC_CLIENT_ID"), text("OIDC_CLIENT_SECRET"), tuple(text("OIDC_ACR").split()))

@@ -11,7 +11,7 @@ from tests.blindpanel.provider import running_provider, use_provider
 from tests.blindpanel.signing import browser, is_in, pair_app, sign_in, submit, where
 from tests.world import PASSWORD, make_user
 
-START = reverse("openid_connect_login", args=["sso"])
+START = reverse("sso")
 
 
 @pytest.fixture(scope="module")
@@ -57,16 +57,16 @@ def test_an_invited_person_joins_without_a_password_and_still_needs_the_second_f
 
 def test_no_app_is_asked_for_where_the_provider_has_a_second_factor(sso, team, second_factor, settings):
     settings.SSO_SECOND_FACTOR = True
-    page = sso(opened_invitation(team, "new@example.org"), "new@example.org")
+    page = sso(opened_invitation(team, "new@example.org"), "new@example.org", amr=["mfa"])
     assert where(page) == team.study.get_absolute_url()
-    assert where(sso(browser(), "new@example.org")) == "/"
+    assert where(sso(browser(), "new@example.org", amr=["mfa"])) == "/"
 
 
 def test_a_password_alone_does_not_open_an_account_that_relies_on_the_provider(sso, second_factor, settings):
     settings.SSO_SECOND_FACTOR = True
     ada, client = make_user("Ada"), browser()
     assert where(submit(client, sso(client, ada.email), email=ada.email, password=PASSWORD)) == reverse("second-factor")
-    assert where(sso(browser(), ada.email)) == "/"
+    assert where(sso(browser(), ada.email, amr=["mfa"])) == "/"
     assert sign_in(browser(), ada).status_code == 403
 
 
@@ -122,8 +122,8 @@ def test_a_disabled_account_stays_out(sso, team):
 def test_an_answer_that_is_refused_or_meant_for_another_browser_signs_nobody_in(sso, team):
     sso(opened_invitation(team, "new@example.org"), "new@example.org")
     other = browser()
-    assert "Single sign-on did not work" in sso(browser(), "new@example.org", back_in=other).text
-    assert "Single sign-on did not work" in sso(other, "new@example.org", action="deny").text
+    assert "began in another browser" in sso(browser(), "new@example.org", back_in=other).text
+    assert "was cancelled" in sso(other, "new@example.org", action="deny").text
     assert not is_in(other)
 
 
