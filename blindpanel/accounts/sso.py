@@ -25,10 +25,12 @@ from blindpanel.errors import Forbidden, NotFound
 from blindpanel.models import User
 from blindpanel.ops.environment import Provider
 from blindpanel.studies import membership
+from blindpanel.web.pages import signed_in
 
 # In the session: the attempts under way, one for each tab.
 ATTEMPTS = "sso_attempts"
 MAX_ATTEMPTS, ATTEMPT_SECONDS = 5, 15 * 60
+AFRESH = 0
 # The methods of RFC 8176, by what they show.
 FACTORS = {
     "knows": ["pwd", "pin", "kba"],
@@ -46,17 +48,24 @@ log = logging.getLogger(__name__)
 class Refused(Forbidden):
     """The message is logged too, so it names nobody."""
 
-    title = "Not signed in"
+    title = oidc.SsoFailed.title
 
 
 @require_GET
 @login_not_required
 def start(request: HttpRequest) -> HttpResponse:
-    """Reached by a link, since the CSP lets no form lead to another site."""
+    """Reached by a link, since the CSP lets no form lead to another site.
+
+    Someone who is already signed in is confirming that it is still they, so the provider must ask them afresh.
+    """
+    max_age = None
     if request.user.is_authenticated:
-        return redirect("home")
-    # A second factor that the provider saw must be no older than a session here may be.
-    max_age = settings.SESSION_COOKIE_AGE if settings.SSO_SECOND_FACTOR else None
+        if not request.user.sso_identity:
+            return redirect("home")
+        max_age = AFRESH
+    elif settings.SSO_SECOND_FACTOR:
+        # A second factor that the provider saw must be no older than a session here may be.
+        max_age = settings.SESSION_COOKIE_AGE
     attempt = oidc.Attempt(request.build_absolute_uri(reverse("sso-callback")), max_age)
     with _provider() as provider:
         address = oidc.Client(provider).sign_in_address(attempt)
@@ -68,14 +77,20 @@ def start(request: HttpRequest) -> HttpResponse:
 @require_GET
 @login_not_required
 def callback(request: HttpRequest) -> HttpResponse:
-    if request.user.is_authenticated:
-        return redirect("home")
     with _provider() as provider:
         code = oidc.code_in(request.GET)
         attempt, onward = _take_attempt(request)
+        if request.user.is_authenticated and (attempt is None or attempt.max_age != AFRESH):
+            # The Back button, or a second tab.
+            return redirect(onward or "home")
+        if attempt is None:
+            raise Refused("This sign-in took too long, was already used, or began in another browser. Try again.")
         client = oidc.Client(provider)
         answer = client.finish(attempt, code)
         identity = digest("site", "sso", canonical([answer.claims["iss"], answer.claims["sub"]]))
+        if request.user.is_authenticated:
+            _confirm(request, identity, answer.claims)
+            return redirect(onward or "home")
         if user := User.objects.filter(sso_identity=identity).first():
             two_factors = _stands_for_two_factors(answer.claims, user)
             return gate.let_in(request, user, second_factor_given=two_factors, onward=onward)
@@ -94,7 +109,7 @@ def _provider() -> Iterator[Provider]:
         raise
 
 
-def _take_attempt(request: HttpRequest) -> tuple[oidc.Attempt, str | None]:
+def _take_attempt(request: HttpRequest) -> tuple[oidc.Attempt | None, str | None]:
     """The attempt that the provider is answering, and where it leads. Each is answered once."""
     attempts = request.session.get(ATTEMPTS, [])
     for position, (fields, onward) in enumerate(attempts):
@@ -104,7 +119,14 @@ def _take_attempt(request: HttpRequest) -> tuple[oidc.Attempt, str | None]:
             # At once, since Django saves no session after a failure.
             request.session.save()
             return attempt, onward
-    raise Refused("This sign-in took too long, was already used, or began in another browser. Please start again.")
+    return None, None
+
+
+def _confirm(request: HttpRequest, identity: str, claims: oidc.Json) -> None:
+    user = signed_in(request)
+    if identity != user.sso_identity:
+        raise Refused("You signed in at the provider as someone else. Use the sign-in that is linked to this account.")
+    gate.record_shown(request, gate.PROVIDER_BOTH if _stands_for_two_factors(claims, user) else gate.PROVIDER)
 
 
 def _first_visit(

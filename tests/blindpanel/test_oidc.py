@@ -10,7 +10,7 @@ import pytest
 from django.urls import reverse
 from joserfc.jwk import ECKey, OctKey, RSAKey
 
-from blindpanel.accounts import sso
+from blindpanel.accounts import gate, sso
 from blindpanel.digests import canonical, digest
 from blindpanel.models import User
 from blindpanel.studies import membership
@@ -50,7 +50,8 @@ def ada(provider):
 @pytest.fixture
 def invited(team):
     client = browser()
-    client.get(reverse("invitation", args=[membership.invite(team.admin, email="new@example.org", role="auditor")]))
+    token = membership.invite(team.admin, email="new@example.org", role="auditor")
+    client.get(reverse("invitation", args=[token]), follow=True)
     return client
 
 
@@ -308,3 +309,20 @@ def test_one_factor_at_the_provider_is_followed_by_the_sites_own(provider, ada, 
 def test_one_factor_does_not_use_up_an_invitation(provider, invited, declared, refused):
     refused("did not confirm", invited, amr=["pwd"])
     assert gets_in(provider, invited, amr=["mfa"])
+
+
+def test_someone_who_is_signed_in_is_asked_afresh(provider, ada, settings):
+    client = browser()
+    provider.visit(client)
+    assert where(provider.send_back(client, code="a-code")) == "/"
+    assert "as someone else" in provider.visit(client, sub="s-2").text
+    assert (provider.asked["prompt"], provider.asked["max_age"]) == ("login", "0")
+    assert "(auth_time)" in provider.visit(client, auth_time=int(time.time()) - 600).text
+    assert "(auth_time)" in provider.visit(client, auth_time=None).text
+    assert gate.SHOWN not in client.session
+
+    assert where(provider.visit(client, onward="/account/", amr=["mfa"])) == "/account/"
+    assert client.session[gate.SHOWN].keys() == {gate.PROVIDER}
+    settings.SSO_SECOND_FACTOR = True
+    provider.visit(client, amr=["mfa"])
+    assert gate.PROVIDER_BOTH in client.session[gate.SHOWN]
