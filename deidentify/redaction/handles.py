@@ -1,4 +1,12 @@
-"""Finds the roster's IDs and user names, and tells a numeric ID from a count, date or amount."""
+"""Finds the roster's IDs and user names, and tells a numeric ID from a count, date or amount.
+
+- An ID of up to four digits needs a cue, a leading zero or a path around it. "employee 41", "0456", "spoke with 456"
+  and "/hr/456/" go. "copied 41 files", "09:41" and "$456" stay.
+- The subject's own ID needs no cue from three digits on, unless it looks like a year. "laptop of 456" goes, while
+  "456 files" and "room 456" stay.
+- A longer ID goes unless it is plainly a figure, as in "700321 bytes".
+- A cell that holds only a number is read by its column's name: 41 goes under manager_id, and stays under usb_events.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,12 @@
 """Every count by group that a study has published. A new one is shown only if it is safe beside all of them.
 
 Sets are compared by who is in them, so neither a renamed grouping nor another tool or round gets around it.
+Beside the totals and all that was shown before, no sum or difference may give:
+
+- a count for 1 to 19 people, such as a department less one of its teams, or a group before and after someone moved;
+- a count of 1 to 4 people who were picked, or were not;
+- within one list, a remainder of whom none or all were picked;
+- anything about the under 20 people in whom two lists or populations differ.
 """
 
 import hashlib

@@ -1,4 +1,9 @@
-"""What simulated raters say. Each answer depends on the seed, the seat and the item alone, not on their order."""
+"""What simulated raters say. Each answer depends on the seed, the seat and the item alone, not on their order.
+
+In a list, a rater says the outcome or, at the error rate, its opposite. Their rating lies around a severity that all
+raters share for that case. In a pair, they see each person in that way, and cannot choose if both seem alike. For a
+scenario, they give its severity plus normal noise with a standard deviation of about ten times the error rate.
+"""
 
 import random
 from collections.abc import Mapping

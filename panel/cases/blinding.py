@@ -2,6 +2,14 @@
 
 A field is reported only if it matches almost exactly, and chance is unlikely. One that merely differs between the arms
 is evidence.
+
+Chance must be below about 1 in 1,000 for each rule and field, allowing for the number of tools and comparisons. With
+one tool and 50 cases an arm, a field seen only among the flagged is then reported from 10 cases up. A small round can
+prove less, so some things need weaker proof:
+
+- a field that is filled in for exactly one whole arm, from 3 cases an arm;
+- a field with two values that equals the arm, from 5 cases an arm;
+- a field whose name speaks of a score, rank, risk or flag, at between 1 in 20 and 1 in 50.
 """
 
 import math
