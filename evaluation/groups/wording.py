@@ -6,7 +6,7 @@ from deidentify.roster.groupings import SMALLEST_CELL, SMALLEST_GROUP
 from evaluation.groups.compute import FEWEST_JUDGED
 from evaluation.groups.result import Comparison, Difference, GroupTables, ToolGroups
 from evaluation.presentation.blocks import Grid, Section
-from evaluation.presentation.numbers import in_cell, p_value, people, percent, rough, whole
+from evaluation.presentation.numbers import in_cell, mid_sentence, p_value, people, percent, rough, whole
 
 QUESTION = "Does it fall harder on some groups?"
 CAUTION = (
@@ -62,7 +62,9 @@ def _finding(tool: str, found: ToolGroups) -> str:
     texts = _differences(tool, found)
     if len(texts) > _IN_HEADLINE:
         texts[_IN_HEADLINE:] = ["The tables have more."]
-    return " ".join(texts) or f"There are too few to tell whether {tool} picks any group more often than everyone else."
+    if not texts:
+        return f"There are too few to tell whether {mid_sentence(tool)} picks any group more often than everyone else."
+    return " ".join(texts)
 
 
 def _differences(tool: str, found: ToolGroups) -> list[str]:

@@ -2,14 +2,13 @@
 
 from evaluation.metrics.estimate import Estimate
 from evaluation.presentation.agreement import RELIABLE, TENTATIVE
-from evaluation.presentation.numbers import counted
+from evaluation.presentation.numbers import counted, mid_sentence
 from evaluation.shapes.findings import Conclusion, PanelWork
 
-AGAINST_CHANCE = {
+_AGAINST_CHANCE = {
     Conclusion.BETTER: "{} picks better than chance.",
     Conclusion.NOT_PROVEN: "{} is not proven to pick better than chance.",
     Conclusion.WORSE: "{} picks worse than chance.",
-    Conclusion.NOT_SETTLED: "It is not settled whether {} picks better than chance.",
 }
 LUCK = {
     Conclusion.BETTER: "Luck is very unlikely to explain this.",
@@ -23,6 +22,12 @@ NEXT_STEPS = {
     Conclusion.WORSE: "Do not use it. Check whether its scores were loaded the wrong way round.",
     Conclusion.NOT_SETTLED: "Decide nothing. This round is closed, so run another, and let the panel finish it.",
 }
+
+
+def against_chance(tool: str, conclusion: Conclusion) -> str:
+    if conclusion == Conclusion.NOT_SETTLED:
+        return f"It is not settled whether {mid_sentence(tool)} picks better than chance."
+    return _AGAINST_CHANCE[conclusion].format(tool)
 
 
 def who_judged(work: PanelWork, item: str, rater: str, agreement: Estimate | None) -> str:

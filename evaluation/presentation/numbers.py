@@ -88,5 +88,10 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def mid_sentence(name: str) -> str:
+    """A tool's name after other words: "The tool" becomes "the tool"."""
+    return f"the {name.removeprefix('The ')}" if name.startswith("The ") else name
+
+
 def people(count: int) -> str:
     return counted(count, "person", "people")

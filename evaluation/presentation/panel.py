@@ -6,7 +6,7 @@ from dataclasses import replace
 from blindpanel.studies.roles import Discipline
 from evaluation.presentation import agreement
 from evaluation.presentation.blocks import Grid, Section
-from evaluation.presentation.numbers import coefficient, decimal, figure, in_cell, percent, whole
+from evaluation.presentation.numbers import coefficient, decimal, figure, in_cell, mid_sentence, percent, whole
 from evaluation.shapes.rounds import Consistency, Flow, GroupAgreement, PanelAgreement, RoundResult
 
 DISCIPLINES = {"": "None given", **{each.value: str(each.label) for each in Discipline}}
@@ -96,7 +96,7 @@ def flow_section(result: RoundResult, tied_at_cut: Mapping[str, int], *, voted: 
         notes.append(f"Pairs that the round stopped before reaching: {result.not_reached:,}.")
     for tool, tied in tied_at_cut.items():
         if tied:
-            notes.append(f"{tied:,} people were tied at the cut of {tool}, and lots decided who was flagged.")
+            notes.append(f"{tied:,} people were tied at the cut of {mid_sentence(tool)}, so chance chose among them.")
     header = ["Step", *(group.capitalize() for group in groups)]
     return Section(
         "What became of every case", grids=[Grid("From the draw to the result", header, rows, " ".join(notes))]

@@ -22,7 +22,7 @@ def _is_list(design: Design) -> bool:
 def _sizes(design: Design) -> str:
     if _is_list(design):
         stopping = ", stopping at the majority" if design.stop_at_majority else ""
-        return f"a list of {design.flagged:,} flagged people and {design.controls:,} controls{stopping}"
+        return f"a list of {design.flagged:,} picked by the tool and {design.controls:,} picked at random{stopping}"
     return f"{design.flagged:,} pairs"
 
 
@@ -63,8 +63,8 @@ def _figures(result: Plan) -> list[Figure]:
     asked = result.wishes
     figures = [
         Figure("Method", result.method.value),
-        Figure("Flagged", whole(result.flagged), reading="The tool's top-ranked people."),
-        Figure("Controls", whole(result.controls), reading="Drawn at random from everyone else."),
+        Figure("Picked by the tool", whole(result.flagged), reading="The people whom it ranks highest."),
+        Figure("Picked at random", whole(result.controls), reading="From everyone else, to compare with."),
         Figure(
             "Power",
             percent(result.power),
@@ -79,9 +79,9 @@ def _figures(result: Plan) -> list[Figure]:
         Figure("Expected interval", _interval(result), reading="The 95% interval if the counts come out as guessed."),
     ]
     if _is_list(result):
-        reading = "The ratio then has only a lower limit. More controls make this rarer."
+        reading = "The ratio then has only a lower limit. Picking more at random makes this rarer."
         chance = percent(result.chance_of_no_control_hit)
-        figures.append(Figure("Chance that no control is of interest", chance, reading=reading))
+        figures.append(Figure("Chance that nobody picked at random is of interest", chance, reading=reading))
     return figures
 
 
@@ -99,8 +99,8 @@ def _assumptions(result: Plan) -> str:
     if _is_list(result):
         asked = result.wishes
         assumed = (
-            f"This assumes that {percent(asked.base_rate)} of the controls are of interest, and that the ratio holds "
-            "at each length of list, though a longer list is usually a poorer one."
+            f"This assumes that {percent(asked.base_rate)} of those picked at random are of interest, and that the "
+            "ratio holds at each length of list, though a longer list is usually a poorer one."
         )
         if asked.error_rate:
             assumed += (
@@ -109,7 +109,7 @@ def _assumptions(result: Plan) -> str:
                 f"{asked.raters:,} would show a ratio of about {rough(result.expected_interval.value)}."
             )
         if result.stop_at_majority:
-            assumed += " A case goes to further raters only while it is undecided, which pays for more controls."
+            assumed += " A case goes to further raters only while it is undecided, which pays for a larger sample."
         return assumed
     ties = (
         f"This assumes that raters cannot choose in the {percent(result.tie_rate)} of pairs "
@@ -134,7 +134,8 @@ def _effort_grid(result: Plan) -> Grid:
         for design in curve
         if design in spaced or design.hours == result.hours
     ]
-    return Grid("Effort and power", ["Expert hours", "Flagged", "Controls", "Power", "Expected interval"], rows)
+    header = ["Expert hours", "Picked by the tool", "Picked at random", "Power", "Expected interval"]
+    return Grid("Effort and power", header, rows)
 
 
 def _against_hours(axes: "Axes", result: Plan, values: list[float], planned: float) -> None:

@@ -16,6 +16,7 @@ from deidentify.keys.datakey import DataKey
 from panel.cases.events import EventsPage, Wanted, published_events
 from panel.cases.summary.shapes import Shown, completed
 from panel.core.answers import Answer
+from panel.core.design import MINUTES
 from panel.core.evidence import BLOCK
 from panel.models import Assignment, Round, Seat, State
 from panel.rating import lookups
@@ -23,7 +24,7 @@ from panel.rating.ratings import own_rating
 from panel.rounds import lifecycle
 
 # Until a rater has a pace of their own.
-USUAL_SECONDS = 40
+USUAL_SECONDS = 60 * MINUTES
 UNDERTAKING = (
     "I will keep what I read here confidential. I will not copy it, use it for anything else, or try to find out more "
     "about anyone than this review asks of me. I will judge alone, and discuss no case with another rater."

@@ -63,7 +63,7 @@ def test_a_plan_becomes_a_draft_protocol(tab, world):
     plan = admin.text
     admin.press("Draft a protocol").press("Save the draft")
     protocol = world.study.rounds.get().protocol
-    assert f"a list of {protocol.flagged} flagged people and {protocol.controls} controls" in plan
+    assert f"a list of {protocol.flagged} picked by the tool and {protocol.controls} picked at random" in plan
     assert (protocol.base_rate, protocol.ratio) == (0.05, 8)
 
 

@@ -106,6 +106,12 @@ def test_a_seed_alone_leads_to_no_code():
     assert not first & codes("--seed a")
 
 
+def test_a_lone_tool_takes_no_capital_inside_a_sentence():
+    printed, _ = run(f"{SMALL} --error-rate 0")
+    assert "Picked by the tool" in printed
+    assert "by The tool" not in printed and "for The tool" not in printed
+
+
 def test_each_of_several_tools_is_named_after_its_file():
     Path("rival.csv").write_bytes(scores_file(PEOPLE, shift=5))
     found = results(f"{SMALL} --scores rival.csv --error-rate 0")

@@ -22,7 +22,7 @@ class Command(ProductCommand):
             raise BadInput("--port takes a number up to 65535.")
         prepare_site()
         if find_demo() is None:
-            self.stdout.write(f"Inventing {SIZE:,} people and running four rounds. Only the first start does this.")
+            self.stdout.write(f"Inventing {SIZE:,} people and running six rounds. Only the first start does this.")
             self.stdout.flush()
             build_demo()
         startup.serve("127.0.0.1", port, on_ready=self.point_to_link)

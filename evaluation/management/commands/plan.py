@@ -18,7 +18,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--population", type=int, required=True, help="how many people the tool scored")
-        add("--base-rate", type=float, help="the guessed share of controls who are of interest, such as 0.02")
+        add("--base-rate", type=float, help="the guessed share of people who are of interest, such as 0.02")
         add("--ratio", type=float, help="the Enrichment Ratio worth detecting")
         add("--win-rate", type=float, help="for pairs, the win rate worth detecting, such as 0.75")
         add("--power", type=float, default=PlanRequest.power, help="the chance of detecting it (default %(default)s)")

@@ -13,7 +13,7 @@ from evaluation.methods.lists.result import (
 from evaluation.metrics.estimate import Estimate
 from evaluation.presentation.blocks import Chart, Section
 from evaluation.presentation.charts import COLOURS, DASHES, GREY, OFF_THE_CHART
-from evaluation.presentation.numbers import coefficient, figure, in_cell, percent, rough
+from evaluation.presentation.numbers import coefficient, figure, in_cell, mid_sentence, percent, rough
 from evaluation.presentation.roc import describe_curve, draw_roc
 from evaluation.shapes.lists import Threshold
 
@@ -36,7 +36,10 @@ def roc_section(tools: Sequence[ToolResult]) -> Section:
         reading += " The band's sample is among the cases."
     if tools[0].shared_round:
         reading += " Other tools took likely people out of the controls' pool, which flatters it."
-    figures = [figure(f"The panel's AUC for {tool.tool}", tool.panel_roc.auc, reading, coefficient) for tool in tools]
+    figures = [
+        figure(f"The panel's AUC for {mid_sentence(tool.tool)}", tool.panel_roc.auc, reading, coefficient)
+        for tool in tools
+    ]
     curves = [(tool.tool, tool.panel_roc.auc, tool.panel_roc.curve) for tool in tools if tool.panel_roc.curve]
     charts = []
     if curves:
@@ -45,7 +48,7 @@ def roc_section(tools: Sequence[ToolResult]) -> Section:
         charts.append(Chart("panel-roc", "The panel's ROC", f"Among the rated cases, {alt}.", partial(draw_roc, named)))
     if drawn := [tool for tool in tools if _points(tool, _recall, _alarms)]:
         ends = "; ".join(
-            f"the hit rate of {tool.tool} is {quoted_recall(tool)} and its false-alarm rate "
+            f"the hit rate of {mid_sentence(tool.tool)} is {quoted_recall(tool)} and its false-alarm rate "
             + in_cell(tool.enrichment.organisation.false_alarm_rate, percent)
             for tool in drawn
         )

@@ -3,10 +3,10 @@
 import math
 
 from evaluation.methods.lists.result import ListFinding, ListResult, Money, Picked, ToolFinding
-from evaluation.methods.phrases import AGAINST_CHANCE, LUCK, NEXT_STEPS, sentences, who_judged
+from evaluation.methods.phrases import LUCK, NEXT_STEPS, against_chance, sentences, who_judged
 from evaluation.metrics.estimate import Estimate
 from evaluation.presentation.lengths import advice
-from evaluation.presentation.numbers import counted, people
+from evaluation.presentation.numbers import counted, mid_sentence, people
 from evaluation.presentation.opening import Opening
 from evaluation.presentation.picture import Picture, Row
 from evaluation.presentation.plain_numbers import Percentages, down, listed, span, two_figures, up
@@ -33,7 +33,7 @@ def opening(result: ListResult, rater: str) -> Opening:
         picture=Picture(
             "People whom the panel would look closer at",
             [
-                *(_row(f"Picked by {tool.tool}", tool.flagged) for tool in (first, *rivals)),
+                *(_row(f"Picked by {mid_sentence(tool.tool)}", tool.flagged) for tool in (first, *rivals)),
                 *([_row("Sampled from its next ranks", first.band)] if first.band else []),
                 _row("Picked at random", first.controls),
             ],
@@ -64,7 +64,7 @@ def _verdict(finding: ListFinding, rivals: list[ToolFinding]) -> str:
     if rivals and conclusions <= {Conclusion.NOT_PROVEN, Conclusion.WORSE}:
         return f"None of the {tools} tools is proven to pick better than chance."
     subject = f"{first.tool}, the leader among {tools} tools," if rivals else first.tool
-    return AGAINST_CHANCE[first.conclusion].format(subject)
+    return against_chance(subject, first.conclusion)
 
 
 def _picked(picked: Picked) -> str:

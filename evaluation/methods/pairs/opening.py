@@ -1,9 +1,9 @@
 """How the result of a round of pairs opens."""
 
 from evaluation.methods.pairs.result import PairsResult
-from evaluation.methods.phrases import AGAINST_CHANCE, LUCK, NEXT_STEPS, sentences, who_judged
+from evaluation.methods.phrases import LUCK, NEXT_STEPS, against_chance, sentences, who_judged
 from evaluation.metrics.estimate import Estimate
-from evaluation.presentation.numbers import counted
+from evaluation.presentation.numbers import counted, mid_sentence
 from evaluation.presentation.opening import Opening
 from evaluation.presentation.picture import Picture, Row
 from evaluation.presentation.plain_numbers import Percentages, per_cent
@@ -18,7 +18,7 @@ def opening(result: PairsResult, rater: str) -> Opening:
     finding, shares = result.finding, result.finding.shares
     settled = not finding.panel.unsettled.total
     rows = [
-        _row(f"The one picked by {result.tool}", shares.flagged, settled),
+        _row(f"The one picked by {mid_sentence(result.tool)}", shares.flagged, settled),
         _row("The one picked at random", shares.control, settled),
         _row("Could not choose", shares.tie, settled),
     ]
@@ -28,7 +28,7 @@ def opening(result: PairsResult, rater: str) -> Opening:
     return Opening(
         tool=result.tool,
         conclusion=finding.conclusion,
-        verdict=AGAINST_CHANCE[finding.conclusion].format(result.tool),
+        verdict=against_chance(result.tool, finding.conclusion),
         evidence=_evidence(result, rater, rows),
         finds_and_misses=NOT_MEASURED,
         how_sure=sentences(_luck(result), judges),
