@@ -24,7 +24,7 @@ from panel.core.protocol_choices import choices_of
 from panel.core.protocol_words import describe
 from panel.models import Round, State
 from panel.rounds import actions, lifecycle
-from panel.rounds.population import census
+from panel.rounds.population import census, sees_census
 from panel.studies import tools
 from panel.studies.recommendation import panel_size, recommended_protocol
 from panel.views import fingerprint, require_seen
@@ -54,7 +54,8 @@ def design(request: HttpRequest, actor: Actor) -> HttpResponse:
     tool, raters = study.tools.get(name=protocol.tools[0].name), panel_size(study)
     unsaved = Round(study=study, protocol_json=protocol.as_json())
     counted = census(unsaved)
-    seen = fingerprint([protocol, counted.counts, raters])
+    counts = counted.counts if sees_census(actor, unsaved) else None
+    seen = fingerprint([protocol, counts, raters])
 
     def submit(indicators: str, risk_metric: str, **stated: Any) -> HttpResponse:
         require_seen(request, seen)
@@ -83,7 +84,7 @@ def design(request: HttpRequest, actor: Actor) -> HttpResponse:
         initial=choices_of(protocol) | {name: getattr(tool, name) for name in OF_THE_TOOL},
         seen=seen,
         protocol=protocol,
-        counts=counted.counts,
+        counts=counts,
         raters=raters,
         hours=hours_each(protocol.flagged + protocol.controls + (protocol.band_sample or 0), raters),
         tied=tied_at_cut(counted.population.scores[tool.name], protocol.flagged),

@@ -15,7 +15,7 @@ from panel.core.protocol_words import describe
 from panel.models import Round, State
 from panel.rounds import actions
 from panel.rounds.checklist import checklist
-from panel.rounds.population import draft_protocol
+from panel.rounds.population import draft_protocol, sees_census
 from panel.studies.recommendation import panel_size
 from panel.views import fingerprint, require_seen, round_view
 from panel.views.rounds import step_page
@@ -36,6 +36,7 @@ def freeze(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
         "protocol": protocol,
         "terms": describe(protocol),
         "seen": fingerprint(protocol),
+        "sees_census": sees_census(actor, round),
         # A post needs these two only when it is refused.
         "ready": SimpleLazyObject(partial(checklist, round)),
         "power": SimpleLazyObject(partial(power_of, protocol, panel_size(round.study))),

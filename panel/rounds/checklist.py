@@ -14,7 +14,7 @@ from deidentify.roster.raters import unchecked_raters
 from panel.core.draw import Population, cut_score, tied_at_cut
 from panel.core.protocol import Protocol
 from panel.core.protocol_checks import unstated
-from panel.models import Round, Tool
+from panel.models import Round, Tool, Unscored
 from panel.rounds import versions
 from panel.rounds.population import Census, census, draft_protocol, tools_of
 from panel.rounds.scenarios import has_scenarios
@@ -136,25 +136,29 @@ def _rubric_steps(round: Round, protocol: Protocol) -> Iterator[Step]:
 
 
 def _size_steps(round: Round, protocol: Protocol, population: Population) -> Iterator[Step]:
-    size = len(population.codes)
+    """Custodians read these, so none gives a count that depends on who on the roster has a score."""
+    size, tools = len(population.codes), tools_of(round)
+    by_score = any(tool.unscored == Unscored.EXCLUDE for tool in tools)
+    too_few = "Too few people were analysed" if by_score else f"The population of {size:,} is too small"
     analysed = size + len(set().union(*population.left_out.values()))
     if protocol.organisation_size and protocol.organisation_size < analysed:
-        yield _in_protocol(round, f"The organisation's size cannot be less than the {analysed:,} people analysed.")
+        how_many = "number of" if by_score else f"{analysed:,}"
+        yield _in_protocol(round, f"The organisation's size cannot be less than the {how_many} people analysed.")
     if protocol.rules.compares_versions and protocol.flagged >= size:
-        yield _in_protocol(round, f"Only {size:,} people have not been judged yet. Compare shorter lists.")
+        yield _in_protocol(round, "Too few people have not been judged yet. Compare shorter lists.")
         return
     if protocol.flagged + protocol.controls > size:
         wanted = f"{protocol.flagged:,} picked by the tool and {protocol.controls:,} picked at random"
-        yield _in_protocol(round, f"The population of {size:,} is too small for {wanted}.")
+        yield _in_protocol(round, f"{too_few} for {wanted}.")
         return
 
     if protocol.band_end and protocol.band_end + protocol.controls > size:
         wanted = f"a longer list of {protocol.band_end:,} and {protocol.controls:,} picked at random below it"
-        yield _in_protocol(round, f"The population of {size:,} is too small for {wanted}.")
+        yield _in_protocol(round, f"{too_few} for {wanted}.")
 
     surely_listed, maybe_listed = np.zeros(size, dtype=bool), np.zeros(size, dtype=bool)
-    by_lot = 0
-    for tool in tools_of(round):
+    by_lot, longest = 0, max(protocol.flagged, protocol.band_end or 0)
+    for tool in tools:
         scores = population.scores[tool.name]
         scored = scores[scores > -np.inf]
         cut, tied = cut_score(scores, protocol.flagged), tied_at_cut(scores, protocol.flagged)
@@ -165,22 +169,19 @@ def _size_steps(round: Round, protocol: Protocol, population: Population) -> Ite
         if len(scored) < size and not tool.unscored:
             # Loading asks about anyone without a score, so these people came with a later roster.
             yield _in_scores(tool, f"The roster has changed: load the scores of {tool.name} again.")
-            yield _in_tool(
-                tool, f"Or say what it means that {size - len(scored):,} people have no score from {tool.name}."
-            )
-        elif len(scored) < protocol.flagged:
-            who = "people who are not judged yet" if population.left_out else "people"
-            yield _in_protocol(
-                round, f"{tool.name} scored only {len(scored):,} {who}, so it can pick at most that many."
-            )
-        elif len(scored) < (protocol.band_end or 0):
-            yield _in_protocol(round, f"{tool.name} scored only {len(scored):,} people, so no list can be longer.")
+            yield _in_tool(tool, f"Or say what it means that some people have no score from {tool.name}.")
+        elif tool.scored < longest:
+            yield _in_protocol(round, f"{tool.name} scored only {tool.scored:,} people, so no list can be longer.")
+        elif len(scored) < longest:
+            who = "are on the roster and not judged yet" if population.left_out else "can still be drawn"
+            text = f"Of the {tool.scored:,} people whom {tool.name} scored, too few {who} for a list of {longest:,}."
+            yield _in_protocol(round, text)
         elif tied and not protocol.draw_ties:
-            text = f"{tied:,} people share the score at the end of the list of {tool.name}, and not all fit on it."
+            text = f"Several people share the score at the end of the list of {tool.name}, and not all fit on it."
             yield _in_protocol(round, f"{text} Let chance decide (under More options), or change how many it picks.")
         if tool.gives_probabilities and ((scored < 0) | (scored > 1)).any():
             yield _in_tool(tool, f"{tool.name} is described as giving probabilities, but has scores outside 0 to 1.")
 
     left = size - min(int(surely_listed.sum()) + by_lot, int(maybe_listed.sum()))
     if left < protocol.controls:
-        yield _in_protocol(round, f"The tools' lists may leave only {left:,} people to pick from at random.")
+        yield _in_protocol(round, f"The tools' lists may leave too few people to pick {protocol.controls:,} at random.")

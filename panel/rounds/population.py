@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from blindpanel.studies.access import Actor
+from blindpanel.studies.roles import Can
 from deidentify.keys.identity import keyring
 from deidentify.roster import objectors
 from deidentify.roster.directory import CODE_TYPE, population_codes
@@ -31,6 +33,16 @@ def tools_of(round: Round) -> list[Tool]:
 def draft_protocol(round: Round) -> Protocol:
     """A draft follows the tools' descriptions as they change."""
     return replace(round.protocol, tools=tuple(tool.entry for tool in tools_of(round)))
+
+
+def sees_census(actor: Actor, round: Round) -> bool:
+    """Before freeze. Where only people with a score are counted, a custodian could try one roster after another."""
+    if not actor.can(Can.HOLD_KEY):
+        return True
+    for tool in tools_of(round):
+        if tool.unscored == Unscored.EXCLUDE and tool.scores_loaded_by not in actor.members:
+            return False
+    return True
 
 
 def census(round: Round) -> Census:

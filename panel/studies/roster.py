@@ -1,4 +1,8 @@
-"""What changes a study's population: a new roster, the raters' check or an objection. The counts of data follow."""
+"""What changes a study's population: a new roster, the raters' check or an objection.
+
+Nothing here reads a score. A custodian chooses who leaves or joins, so whatever followed from that person's having a
+score would tell them of it, and some tools score only the people whom they flag.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +16,6 @@ from deidentify.material import catalogue
 from deidentify.roster import directory, known_outcomes, raters
 from deidentify.roster.directory import CODE_TYPE, Codes, Directory
 from deidentify.roster.people import Roster
-from deidentify.storage.columns import get_column
 
 
 def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> Directory:
@@ -35,19 +38,10 @@ def losses(actor: Actor, key: IdentityKey, roster: Roster) -> list[str]:
     if len(gone) == len(before):
         found.append("It has none of their IDs, so check that the ID column is the same as last time.")
     for tool in actor.study.tools.filter(scored__gt=0):
-        if lost := int(np.count_nonzero(~np.isnan(get_column(actor.study, tool.scores_name, gone)))):
-            found.append(f"{lost:,} of the {tool.scored:,} scores of {tool.name} will no longer count.")
+        found.append(f"Any scores that {tool.name} gave those people will no longer count.")
     if keyring(actor.study).material_files:
         found.append("Case material about those people will no longer be used.")
     return found
-
-
-def recount_scores(actor: Actor) -> None:
-    """The caller holds the study's lock."""
-    codes = _population(actor)
-    for tool in actor.study.tools.all():
-        tool.scored = int(np.count_nonzero(~np.isnan(get_column(actor.study, tool.scores_name, codes))))
-        tool.save(update_fields=["scored"])
 
 
 @contextmanager
@@ -55,13 +49,10 @@ def changing_population(actor: Actor, key: IdentityKey) -> Iterator[None]:
     with acting(actor, Can.HOLD_KEY):
         before = _population(actor)
         yield
-        after = _population(actor)
-        newcomers = after[~np.isin(after, before)]
-        for tool in actor.study.tools.exclude(scores_loaded_by=None):
-            # They have no score because they came later, whatever that meant for the others.
-            if np.isnan(get_column(actor.study, tool.scores_name, newcomers)).any():
-                actor.study.tools.filter(pk=tool.pk).update(unscored="")
-        recount_scores(actor)
+        with_scores = actor.study.tools.exclude(scores_loaded_by=None)
+        if with_scores.exists() and not np.isin(_population(actor), before).all():
+            # Newcomers may have no score because they came later, whatever that meant for the others.
+            with_scores.update(unscored="")
         known_outcomes.recount(actor.study)
         catalogue.recount(key)
 

@@ -101,7 +101,6 @@ class ScoredRosterUpload(Upload[ScoredRoster]):
             self.scores.store(scores, loaded, options, key)
             if raters := directory.rater_codes(key):
                 drop_from_columns(self.actor.study, list(raters.values()))
-                rosters.recount_scores(self.actor)
 
     def losses(self, reading: ScoredRoster, key: IdentityKey | None) -> list[str]:
         return self.roster.losses(reading[0], key)

@@ -12,6 +12,7 @@ from panel.core.protocol_choices import choices_of, protocol_from
 from panel.models import Round, State
 from panel.rounds import actions, lifecycle
 from panel.rounds.checklist import checklist
+from panel.rounds.population import sees_census
 from panel.studies import tools
 from panel.studies.recommendation import panel_size
 from panel.studies.steps import round_steps
@@ -42,7 +43,10 @@ Shown = gives(
 Checklist = gives(
     "Checklist",
     missing=Step(many=True),
-    counts=counts(allow_null=True, help_text="Whom the draw would choose from."),
+    counts=counts(
+        allow_null=True,
+        help_text="Whom the draw would choose from. Null for a custodian if it depends on others' scores.",
+    ),
     caution=CharField(help_text="Such as that two versions differ little. Often empty."),
     short_collection=BooleanField(help_text="The data cover less than 12 months."),
     power=Number(allow_null=True, help_text="The chance of showing that a tool beats chance."),
@@ -106,7 +110,7 @@ def get_checklist(actor: Actor, round: Round) -> Any:
     ready, protocol = checklist(round), actions.visible_protocol(actor, round)
     return {
         "missing": ready.missing,
-        "counts": ready.census and ready.census.counts,
+        "counts": ready.census.counts if ready.census and sees_census(actor, round) else None,
         "caution": ready.caution,
         "short_collection": protocol.short_collection,
         "power": power(protocol, panel_size(round.study)),

@@ -26,7 +26,7 @@ Tool = gives(
     "Tool",
     id=IntegerField(),
     **ENTRY,
-    scored=IntegerField(help_text="How many people have a score."),
+    scored=IntegerField(help_text="How many people had a score when the scores were loaded."),
     first_version_id=IntegerField(allow_null=True, help_text="If this is a later version of a tool, the first one."),
 )
 Version = gives(

@@ -98,4 +98,4 @@ def test_the_roster_and_the_scores_come_from_one_file(tab, world):
     cy.press("Replace the roster all the same").press("Data and tools")
 
     assert "30 people, with their names locked" in cy.text
-    assert "For 30 people" in cy.text
+    assert "Loaded for 30 people" in cy.text

@@ -7,12 +7,14 @@ import pytest
 from django.urls import reverse
 
 from blindpanel.errors import BadInput, Question
+from blindpanel.studies import membership
+from blindpanel.studies.access import actor_in
 from blindpanel.tables import write_csv
 from deidentify.keys.identity import NAMED
 from deidentify.roster import directory, raters
 from deidentify.storage import store
 from deidentify.storage.columns import get_column
-from panel.studies import roster
+from panel.studies import roster, tools
 from panel.uploads.roster import RosterUpload
 from panel.uploads.scores import ScoresUpload
 from tests.panel.test_uploads import as_shown, choose
@@ -54,10 +56,10 @@ def test_a_correction_brings_back_the_wrong_person_with_their_score(world, store
     if stored_by_0_1_0:
         store.drop(world.study, NAMED + "listed-raters")
     check(world, personal_id(8))
-    assert (scores(world), world.tool.scored) == ({code: before[code] for code in before if code != right}, 59)
+    assert scores(world) == {code: before[code] for code in before if code != right}
 
     check(world, None)
-    assert (scores(world), world.tool.scored) == (before, 60)
+    assert scores(world) == before
 
 
 def test_a_score_from_before_the_last_load_does_not_come_back(world):
@@ -74,7 +76,7 @@ def test_a_correction_does_not_bring_back_someone_who_has_left(world):
     upload(RosterUpload(world.custodian), roster_file(50))
     check(world, None)
 
-    assert len(scores(world)) == world.tool.scored == 50
+    assert len(scores(world)) == 50
 
 
 def test_the_api_says_whom_it_would_find(world):
@@ -99,14 +101,44 @@ def test_a_new_roster_first_says_what_is_lost(world):
 
     page = cy.post(url, form | {"confirm": ""})
     assert "lacks 35 of the 60 people" in page.text
-    assert f"35 of the 60 scores of {TOOL}" in page.text
+    assert f"Any scores that {TOOL} gave those people will no longer count" in page.text
     assert len(scores(world)) == 60
 
     accepted = re.search(r'name="confirm" value="(\w+)"', page.text)[1]
     assert (
         "People: 25. Merged rows: 0. Lines left out: 0." in cy.post(url, form | {"confirm": accepted}, follow=True).text
     )
-    assert "For 25 people" in cy.get(reverse("data", args=[world.study.pk])).text
+    assert len(scores(world)) == 25
+
+
+@pytest.mark.parametrize("unscored", ["lowest", "exclude"])
+def test_leaving_someone_out_does_not_tell_a_custodian_whether_they_have_a_score(world, unscored):
+    alerts = zip(world.key.codes(map(personal_id, range(20))), [1] * 12 + [0] * 8, strict=True)
+    upload(ScoresUpload(world.analyst, world.tool), write_csv(["code", "score"], alerts), unscored=unscored)
+    membership.become_custodian(world.admin)
+    both, cy = actor_in(world.admin.user, world.study.pk), Api(world.custodian, tool_id=world.tool.pk)
+    ada = Api(both)
+    drafts = [world.round("draft", **sizes) for sizes in ({}, {"flagged": 25}, {"controls": 90})]
+
+    def all_that_is_said():
+        said = [cy("get_tool"), re.findall("<dd.*", client_of(both).get(reverse("data", args=[world.study.pk])).text)]
+        for draft in drafts:
+            ready = ada("get_checklist", number=draft.number)
+            said += [
+                ready["missing"],
+                ready["counts"],
+                "It leaves out" in client_of(both).get(draft.url("freeze")).text,
+            ]
+        return said
+
+    def without(person):
+        tools.describe_tool(world.admin, name=TOOL, unscored=unscored)
+        file = write_csv(["id"], [[personal_id(n)] for n in range(60) if n != person])
+        said = [cy("load_roster", {"file": file, "passphrase": PASSPHRASE})["warnings"], all_that_is_said()]
+        upload(RosterUpload(world.custodian), roster_file(60))
+        return [*said, all_that_is_said()]
+
+    assert without(3) == without(40)
 
 
 def test_unknown_ids_are_named_before_the_unscored_are_asked_about(world):

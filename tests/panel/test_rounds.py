@@ -128,7 +128,7 @@ def test_ties_at_the_cut_are_put_to_the_admin(world):
     levels = "id,score\n" + "".join(f"{personal_id(n)},{'high' if n < 12 else 'low'}\n" for n in range(60))
     upload(ScoresUpload(world.custodian, world.tool), levels.encode())
 
-    assert "12 people share the score at the end" in missing(world.round(State.DRAFT))
+    assert "Several people share the score at the end" in missing(world.round(State.DRAFT))
     assert missing(world.round(State.DRAFT, draw_ties=True)) == ""
 
 
@@ -151,7 +151,7 @@ def test_a_population_too_small_for_the_lists_and_controls_cannot_freeze(world):
     world.add_tool("Rival", shift=25)
 
     assert "too small" in missing(world.round(State.DRAFT, flagged=31, controls=30))
-    assert "only 10 people" in missing(world.round(State.DRAFT, tools=(TOOL, "Rival"), flagged=25, controls=11))
+    assert "pick 11 at random" in missing(world.round(State.DRAFT, tools=(TOOL, "Rival"), flagged=25, controls=11))
 
 
 def test_raters_on_the_roster_leave_the_population_before_freeze(world):
