@@ -6,6 +6,7 @@ import http.client
 import json
 import re
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from django.urls import reverse
 NO_ANSWER = (OSError, http.client.HTTPException)
 PATIENCE_SECONDS = 1800
 _HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
+_CHOSEN = re.compile(r'<select name="(\w+)"(?:(?!</select>).)*?<option value="([^"]*)" selected', re.S)
+_TICKED = re.compile(r'<input type="checkbox" name="(\w+)" value="([^"]*)"[^>]* checked')
 
 
 class Unexpected(Exception):
@@ -35,6 +38,14 @@ class Reply:
     @property
     def hidden_fields(self) -> dict[str, str]:
         return {name: html.unescape(value) for name, value in _HIDDEN.findall(self.body.decode())}
+
+    @property
+    def untouched_form(self) -> dict[str, list[str]]:
+        """All that a browser sends if nothing is changed: hidden fields, chosen options and ticked boxes."""
+        page, values = self.body.decode(), defaultdict(list)
+        for name, value in [*_HIDDEN.findall(page), *_CHOSEN.findall(page), *_TICKED.findall(page)]:
+            values[name].append(html.unescape(value))
+        return dict(values)
 
     def expect(self, *statuses: int) -> "Reply":
         if self.status not in statuses:

@@ -18,6 +18,7 @@ from blindpanel.studies.access import Actor, actor_in
 from blindpanel.studies.roles import Discipline, Role
 from deidentify.keys import custody
 from deidentify.roster import raters
+from deidentify.views.unlocking import LOCKED
 from panel.cases import review
 from panel.core.protocol import Protocol
 from panel.models import Round
@@ -140,10 +141,19 @@ class InventedStudy:
         return api.post(f"/api/v1/studies/{self.study.pk}/{address}/", {"passphrase": PASSPHRASE}, file)
 
     def send_by_pages(self, port: int, what: str, file: bytes) -> Reply:
-        """The form, the preview and the confirmation. The reply is the last, or the first that refuses."""
+        """The form, the preview, the confirmation, and the passphrase where a page asks for it.
+
+        The reply is the last, or the first that refuses.
+        """
         parts: Sequence[object] = [self.study.pk] if what == "roster" else [self.study.pk, self.tool.pk]
         browser = browser_of(self.admin, port)
-        preview = browser.submit(browser.get(reverse(f"load-{what}", args=parts)), file, passphrase=PASSPHRASE)
+
+        def unlocked(reply: Reply) -> Reply:
+            if reply.status != LOCKED:
+                return reply
+            return browser.post(reply.path, {**reply.untouched_form, "passphrase": PASSPHRASE})
+
+        preview = unlocked(browser.submit(browser.get(reverse(f"load-{what}", args=parts)), file))
         if preview.status != 200:
             return preview
-        return browser.submit(preview, confirm="", passphrase=PASSPHRASE)
+        return unlocked(browser.post(preview.path, {**preview.untouched_form, "confirm": ""}))

@@ -100,7 +100,10 @@ def _parquet_as_csv(file: IO[bytes], size: int) -> Iterator[bytes]:
     if size > MAX_BYTES:
         raise BadInput(f"A Parquet file can be up to {MAX_BYTES // MEGABYTE} MB. Export one month at a time.")
     command = [sys.executable, "-P", str(Path(__file__).with_name("parquet_child.py")), str(PARQUET_MEMORY)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+    # In a session of its own, since Ctrl+C in the server's terminal lets an import finish.
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as child:
         assert child.stdin is not None
         assert child.stdout is not None
         try:

@@ -86,6 +86,8 @@ def _parse_in_child(data: bytes) -> bytes:
             capture_output=True,
             timeout=limits.WORKBOOK_SECONDS,
             check=False,
+            # Ctrl+C in the server's terminal lets an import finish.
+            start_new_session=True,
         )
     except subprocess.TimeoutExpired:
         raise BadInput(f"The workbook took over {limits.WORKBOOK_SECONDS} seconds to read. Save it as CSV.") from None

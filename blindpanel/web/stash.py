@@ -1,7 +1,8 @@
 """What must wait between two requests. The user carries the ticket, which is the only copy of the key."""
 
-from datetime import timedelta
-from uuid import UUID
+from datetime import datetime, timedelta
+from itertools import count
+from uuid import UUID, uuid4, uuid5
 
 from django.utils import timezone
 
@@ -11,28 +12,46 @@ from blindpanel.errors import BadInput
 from blindpanel.models import Parcel, Study
 
 GONE = "This step has expired, or was already completed. Please start it again."
+# Each piece is written by itself, so that no other writer waits long. The last one is shorter, if need be empty.
+PIECE_BYTES = 4 * 2**20
+_MAIN, _ATTACHED = "main", "attached"
 
 
 def put(data: bytes, *, study: Study | None, purpose: str, lasting: timedelta) -> str:
     """Seal `data` and return its ticket. Name the user in `purpose`, and it opens for nobody else."""
     sweep()
-    key = crypto.new_key()
-    sealed = crypto.seal(key, data, _bound_to(study, purpose))
-    parcel = Parcel.objects.create(study=study, expires_at=timezone.now() + lasting, sealed=sealed)
-    return parcel.pk.hex + key.hex()
+    ticket = uuid4().hex + crypto.new_key().hex()
+    _write(ticket, _MAIN, data, study, purpose, timezone.now() + lasting)
+    return ticket
 
 
 def fetch(ticket: str, *, study: Study | None, purpose: str) -> bytes:
-    try:
-        parcel = Parcel.objects.get(pk=UUID(ticket[:32]), expires_at__gt=timezone.now())
-        return crypto.unseal(bytes.fromhex(ticket[32:]), parcel.sealed, _bound_to(study, purpose))
-    except (ValueError, Parcel.DoesNotExist, crypto.WrongKey):
-        raise BadInput(GONE) from None
+    data = _read(ticket, _MAIN, study, purpose)
+    if data is None:
+        raise BadInput(GONE)
+    return data
 
 
-def discard(ticket: str) -> bool:
-    """For a ticket that `fetch` has accepted. False if another request discarded it first."""
-    return Parcel.objects.filter(pk=UUID(ticket[:32])).delete()[0] == 1
+def attach(ticket: str, data: bytes, *, study: Study | None, purpose: str) -> None:
+    """For a ticket that `fetch` has accepted: keep one more thing under it, which expires and is discarded with it."""
+    expires_at = Parcel.objects.filter(pk=_name(ticket, _MAIN, 0)).values_list("expires_at", flat=True).first()
+    if expires_at is None:
+        raise BadInput(GONE)
+    _write(ticket, _ATTACHED, data, study, purpose, expires_at)
+
+
+def attached(ticket: str, *, study: Study | None, purpose: str) -> bytes | None:
+    """What was attached last, if it was for this purpose."""
+    return _read(ticket, _ATTACHED, study, purpose)
+
+
+def discard(ticket: str) -> None:
+    """For a ticket that `fetch` has accepted."""
+    for part in (_ATTACHED, _MAIN):
+        for number in count():
+            deleted, _ = Parcel.objects.filter(pk=_name(ticket, part, number)).delete()
+            if not deleted:
+                break
 
 
 def sweep() -> None:
@@ -41,5 +60,32 @@ def sweep() -> None:
         Parcel.objects.filter(pk=name).delete()
 
 
-def _bound_to(study: Study | None, purpose: str) -> bytes:
-    return context(study.pk if study else "site", f"parcel/{purpose}")
+def _write(ticket: str, part: str, data: bytes, study: Study | None, purpose: str, expires_at: datetime) -> None:
+    key = bytes.fromhex(ticket[32:])
+    for number, start in enumerate(range(0, len(data) + 1, PIECE_BYTES)):
+        sealed = crypto.seal(key, data[start : start + PIECE_BYTES], _bound_to(study, purpose, part, number))
+        parcel = Parcel(pk=_name(ticket, part, number), study=study, expires_at=expires_at, sealed=sealed)
+        Parcel.objects.bulk_create([parcel], update_conflicts=True, unique_fields=["id"], update_fields=["sealed"])
+
+
+def _read(ticket: str, part: str, study: Study | None, purpose: str) -> bytes | None:
+    pieces: list[bytes] = []
+    try:
+        key = bytes.fromhex(ticket[32:])
+        while not pieces or len(pieces[-1]) == PIECE_BYTES:
+            number = len(pieces)
+            parcel = Parcel.objects.get(pk=_name(ticket, part, number), expires_at__gt=timezone.now())
+            pieces.append(crypto.unseal(key, parcel.sealed, _bound_to(study, purpose, part, number)))
+    except (ValueError, Parcel.DoesNotExist, crypto.WrongKey):
+        return None
+    return b"".join(pieces)
+
+
+def _name(ticket: str, part: str, number: int) -> UUID:
+    first = UUID(ticket[:32])
+    return first if (part, number) == (_MAIN, 0) else uuid5(first, f"{part}/{number}")
+
+
+def _bound_to(study: Study | None, purpose: str, part: str, number: int) -> bytes:
+    piece = "" if (part, number) == (_MAIN, 0) else f"/{part}/{number}"
+    return context(study.pk if study else "site", f"parcel/{purpose}{piece}")

@@ -17,6 +17,7 @@ from deidentify.keys.identity import IdentityKey
 from deidentify.roster import directory
 from deidentify.roster.directory import Directory
 from deidentify.roster.people import Roster
+from deidentify.storage import store
 
 Reading = TypeVar("Reading")
 # By option name. One that is absent or None is for the reader to suggest.
@@ -50,9 +51,16 @@ class Understood:
         return " ".join(f"{name.replace('_', ' ').capitalize()}: {count:,}." for name, count in counts.items())
 
 
+def by_code(codes: list[str]) -> Directory:
+    """People whose only ID is their code. That is all that an analyst has, and all that `Upload.store` needs."""
+    return Directory(codes, Roster(codes))
+
+
 class Upload(Generic[Reading]):
     title: str
     lead: str
+    # `Reading` itself, by which a preview that has waited is unpacked.
+    reading_type: ClassVar[Any]
     options: ClassVar[dict[str, Option]]
     # The step that needs the identity key: to match the file's IDs, or to store it.
     key_step: Literal["read", "store"] | None = "read"
@@ -81,6 +89,10 @@ class Upload(Generic[Reading]):
     def people(self, key: IdentityKey | None) -> Directory:
         """Whom the file's rows are matched with."""
         return directory.NOBODY
+
+    def people_stamp(self) -> list[int]:
+        """It changes whenever `people` may have. Raters and objectors leave or join by a new population too."""
+        return [] if self.key_step == "store" else store.stamp(self.actor.study, "population")
 
     def read(self, table: Table, people: Directory, options: Options) -> tuple[Reading, Understood]:
         raise NotImplementedError

@@ -21,6 +21,7 @@ class GroupsUpload(Upload[GroupingReading]):
         "id_column": Option("Personal ID", "column"),
         "group_columns": Option("Groupings", "columns"),
     }
+    reading_type = GroupingReading
     key_use = "load_groupings"
     # A roster can serve.
     sample_files = ("roster",)

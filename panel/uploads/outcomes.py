@@ -24,6 +24,7 @@ class OutcomesUpload(Upload[intake.OutcomeReading]):
             always_offered=True,
         ),
     }
+    reading_type = intake.OutcomeReading
     sample_files = ("outcomes",)
     key_use = "load_outcomes"
 

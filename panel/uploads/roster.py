@@ -24,6 +24,7 @@ class RosterUpload(Upload[intake.RosterReading]):
         "mention_columns": Option("Names of other people, such as a supervisor", "columns"),
         "duplicates": Option("Rows that share an ID", "choice", intake.DUPLICATES),
     }
+    reading_type = intake.RosterReading
     sample_files = ("roster",)
     key_step = "store"
     key_use = "load_roster"

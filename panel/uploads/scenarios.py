@@ -25,6 +25,7 @@ class ScenariosUpload(Upload[ScenarioReading]):
         "indicators_column": Option("Indicators", "column or none"),
         "model_columns": Option("Models' outputs", "columns"),
     }
+    reading_type = ScenarioReading
     sample_files = ("scenarios",)
     key_step = None
 

@@ -16,7 +16,7 @@ from deidentify.storage.columns import drop_from_columns
 from panel.models import Tool, Unscored
 from panel.studies import roster as rosters
 from panel.studies import tools
-from panel.uploads.base import Option, Options, Understood, Upload
+from panel.uploads.base import Option, Options, Understood, Upload, by_code
 from panel.uploads.roster import RosterUpload
 
 
@@ -28,6 +28,7 @@ class ScoresUpload(Upload[intake.ScoreReading]):
         "combine": Option("A person with several rows gets", "choice", intake.COMBINE),
         "unscored": Option("People without a score", "choice", dict(Unscored.choices), for_reader=False),
     }
+    reading_type = intake.ScoreReading
     sample_files = ("scores",)
     key_use = "load_scores"
 
@@ -41,8 +42,7 @@ class ScoresUpload(Upload[intake.ScoreReading]):
     def people(self, key: IdentityKey | None) -> Directory:
         if self.key_step:
             return directory.current(self._needed(key))
-        codes = [code.decode() for code in directory.population_codes(self.actor.study).tolist()]
-        return Directory(codes, Roster(codes))
+        return by_code([code.decode() for code in directory.population_codes(self.actor.study).tolist()])
 
     @classmethod
     def parse(cls, table: Table, roster: Roster | None, options: Options) -> intake.ScoreReading:
@@ -76,6 +76,7 @@ class ScoredRosterUpload(Upload[ScoredRoster]):
         "an export that holds only the people with alerts."
     )
     options = ScoresUpload.options | RosterUpload.options
+    reading_type = ScoredRoster
     sample_files = ("scored-roster",)
     key_step = "store"
     key_use = "load_roster"

@@ -1,8 +1,5 @@
 """Loading a file: choose it, see what was understood, confirm. Between the steps it is stashed."""
 
-import json
-from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -11,28 +8,27 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from blindpanel.errors import BadInput, Question, WrongState
-from blindpanel.studies.access import Actor, locked
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
-from blindpanel.web import stash
 from blindpanel.web.pages import done, form_page, study_view
 from deidentify.keys.identity import IdentityKey
-from deidentify.roster.directory import Directory, population_codes
+from deidentify.roster.directory import population_codes
 from deidentify.views.forms import require_roster
 from deidentify.views.unlocking import key_for
 from panel.models import Round, State
 from panel.studies import tools
-from panel.uploads.base import Option, Options, Upload
+from panel.uploads.base import Option, Options, Upload, by_code
 from panel.uploads.forms import FileForm, offered_options, options_form, posted_options
 from panel.uploads.groups import GroupsUpload
 from panel.uploads.outcomes import OutcomesUpload
 from panel.uploads.roster import RosterUpload
 from panel.uploads.scenarios import ScenariosUpload
 from panel.uploads.scores import ScoredRosterUpload, ScoresUpload
+from panel.uploads.waiting import Glimpse, Preview, WaitingFile
 from panel.views import fingerprint, round_view
 
-WAITS = timedelta(hours=1)
 ROWS_SHOWN = 5
 LINES_SHOWN = 200
 
@@ -68,30 +64,36 @@ def scenarios(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
 
 
 def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
-    study, purpose = upload.actor.study, f"upload/{upload.actor.user.pk}{request.path}"
-    hold, of_whom = partial(stash.put, study=study, lasting=WAITS), f"{purpose}people"
+    study, waiting = upload.actor.study, WaitingFile(upload, request.path, request.POST.get("ticket", ""))
 
     def first_look(file: UploadedFile) -> HttpResponse:
         key = _key_at("read", request, upload)
         with file:
             data = file.read()
-        table, people = _table(upload, data), upload.people(key)
-        # In two parts, because storing one takes several times its size in memory.
-        ticket = f"{hold(data, purpose=purpose)}.{hold(json.dumps(people.as_json()).encode(), purpose=of_whom)}"
-        return _preview(request, upload, ticket, table, people)
+        table = _table(upload, data)
+        waiting.put(data)
+        return _read(request, upload, waiting, table, key)
 
-    if ticket := request.POST.get("ticket"):
-        of_file, _, of_people = ticket.partition(".")
-        people = Directory.from_json(json.loads(stash.fetch(of_people, study=study, purpose=of_whom)))
-        table = _table(upload, stash.fetch(of_file, study=study, purpose=purpose), request.POST.get("sheet") or None)
-        return _preview(request, upload, ticket, table, people)
-
+    if waiting.ticket:
+        return _go_on(request, upload, waiting)
     if upload.key_step == "read":
         require_roster(upload.actor)
     elif isinstance(upload, ScoresUpload):
         population_codes(study)
     page: dict[str, Any] = {"title": upload.title, "lead": upload.lead, "back": reverse("data", args=[study.pk])}
     return form_page(request, FileForm, first_look, button="Preview", samples=upload.sample_files, **page)
+
+
+def _go_on(request: HttpRequest, upload: Upload[Any], waiting: WaitingFile) -> HttpResponse:
+    sheet, key = request.POST.get("sheet") or None, None
+    if "confirm" in request.POST:
+        key = _key_at("store", request, upload)
+        seen = _seen(upload.people_stamp(), sheet, posted_options(upload.options, request.POST))
+        if request.POST.get("seen") == seen and (preview := waiting.kept(seen)):
+            return _confirm(request, upload, waiting, preview, key)
+    data = waiting.data()
+    key = key or _key_at("read", request, upload)
+    return _read(request, upload, waiting, _table(upload, data, sheet), key)
 
 
 def _key_at(step: str, request: HttpRequest, upload: Upload[Any]) -> IdentityKey | None:
@@ -106,54 +108,84 @@ def _table(upload: Upload[Any], data: bytes, sheet: str | None = None) -> Table 
         return question
 
 
-def _preview(
-    request: HttpRequest, upload: Upload[Any], ticket: str, table: Table | WhichSheet, people: Directory
-) -> HttpResponse:
-    context: dict[str, Any] = {"title": upload.title, "ticket": ticket}
-    if isinstance(table, WhichSheet):
-        sheets = Option("Sheet", "choice", table.names)
-        return render(
-            request, "panel/upload.html", context | {"question": table, "form": options_form({"sheet": sheets}, [], {})}
-        )
+def _seen(people_stamp: object, sheet: str | None, options: Options) -> str:
+    """What a preview of a file depends on: whom it was matched with, and then the choices."""
+    choices = {name: options[name] for name in sorted(options) if options[name] is not None}
+    return f"{fingerprint(people_stamp)}.{fingerprint([sheet, choices])}"
 
-    chosen, asked = posted_options(upload.options, request.POST), None
+
+def _read(
+    request: HttpRequest, upload: Upload[Any], waiting: WaitingFile, table: Table | WhichSheet, key: IdentityKey | None
+) -> HttpResponse:
+    if isinstance(table, WhichSheet):
+        form = options_form({"sheet": Option("Sheet", "choice", table.names)}, [], {})
+        context = {"title": upload.title, "ticket": waiting.ticket, "question": table, "form": form}
+        return render(request, "panel/upload.html", context)
+
+    # The stamp is taken first, so that a change in between counts as a change.
+    stamp, people = upload.people_stamp(), upload.people(key)
+    chosen = posted_options(upload.options, request.POST)
     try:
         reading, understood = upload.read(table, people, chosen)
-        chosen = understood.options
-        context |= {"understood": understood, "seen": fingerprint(understood)}
-        # What is stored is what was previewed: after a changed option, the user first sees the new counts.
-        if "confirm" in request.POST and request.POST.get("seen") == context["seen"]:
-            key = _key_at("store", request, upload)
-            losses = upload.losses(reading, key)
-            if not losses or request.POST["confirm"] == fingerprint(losses):
-                _store(upload, ticket, reading, people, chosen, key)
-                return done(request, f"The file is loaded. {understood.summary()}", upload.actor.study)
-            context |= {"losses": losses, "losses_seen": fingerprint(losses)}
-        else:
-            context["changed"] = "confirm" in request.POST
     except Question as question:
-        context["question"], asked = question, question.option
+        return _page(request, upload, waiting, _glimpse(upload, table, chosen), chosen, question=question)
     except (BadInput, WrongState) as problem:
-        context["problem"] = problem
+        return _page(request, upload, waiting, _glimpse(upload, table, chosen), chosen, problem=problem)
 
-    offered = offered_options(upload.options, chosen, asked)
-    sample = upload.sample(table, chosen, ROWS_SHOWN)
+    seen = _seen(stamp, table.sheet, understood.options)
+    preview = Preview(seen, _glimpse(upload, table, understood.options), understood, reading, people.codes)
+    waiting.keep(preview)
+    if "confirm" not in request.POST:
+        return _show(request, upload, waiting, preview)
+    # What is stored is what was previewed: after any change, the user first sees the new counts.
+    if request.POST.get("seen") == seen:
+        return _confirm(request, upload, waiting, preview, key)
+    same_people = request.POST.get("seen", "").startswith(fingerprint(stamp))
+    return _show(request, upload, waiting, preview, changed="choices" if same_people else "people")
+
+
+def _confirm(
+    request: HttpRequest, upload: Upload[Any], waiting: WaitingFile, preview: Preview[Any], key: IdentityKey | None
+) -> HttpResponse:
+    try:
+        losses = upload.losses(preview.reading, key)
+        if losses and request.POST["confirm"] != fingerprint(losses):
+            return _show(request, upload, waiting, preview, losses=losses, losses_seen=fingerprint(losses))
+        upload.store(preview.reading, by_code(preview.codes), preview.understood.options, key)
+    except (BadInput, WrongState) as problem:
+        return _show(request, upload, waiting, preview, problem=problem)
+    waiting.discard()
+    return done(request, f"The file is loaded. {preview.understood.summary()}", upload.actor.study)
+
+
+def _glimpse(upload: Upload[Any], table: Table, chosen: Options) -> Glimpse:
+    return Glimpse(len(table), table.header, table.sheet, table.not_read(), upload.sample(table, chosen, ROWS_SHOWN))
+
+
+def _show(
+    request: HttpRequest, upload: Upload[Any], waiting: WaitingFile, preview: Preview[Any], **context: Any
+) -> HttpResponse:
+    context |= {"understood": preview.understood, "seen": preview.seen}
+    return _page(request, upload, waiting, preview.glimpse, preview.understood.options, **context)
+
+
+def _page(
+    request: HttpRequest,
+    upload: Upload[Any],
+    waiting: WaitingFile,
+    glimpse: Glimpse,
+    chosen: dict[str, Any],
+    **context: Any,
+) -> HttpResponse:
+    asked = context["question"].option if "question" in context else None
     context |= {
-        "table": table,
-        "header": list(sample),
-        "rows": list(zip(*sample.values(), strict=True)),
-        "form": options_form(offered, table.header, chosen),
+        "title": upload.title,
+        "ticket": waiting.ticket,
+        "table": glimpse,
+        "header": list(glimpse.sample),
+        "rows": list(zip(*glimpse.sample.values(), strict=True)),
+        "form": options_form(offered_options(upload.options, chosen, asked), glimpse.header, chosen),
         "left_out_are": upload.left_out_are,
         "lines_shown": LINES_SHOWN,
     }
     return render(request, "panel/upload.html", context, status=BadInput.status if "problem" in context else 200)
-
-
-def _store(
-    upload: Upload[Any], ticket: str, reading: Any, people: Directory, options: Options, key: IdentityKey | None
-) -> None:
-    # A file that is confirmed twice, such as in two tabs, is rolled back the second time.
-    with locked(upload.actor.study):
-        upload.store(reading, people, options, key)
-        if False in [stash.discard(part) for part in ticket.split(".")]:
-            raise BadInput(stash.GONE)

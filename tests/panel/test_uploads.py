@@ -1,19 +1,41 @@
 """Choose a file, see a preview, confirm."""
 
 import re
+from datetime import timedelta
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
+from blindpanel.errors import BadInput
 from blindpanel.models import Parcel
-from blindpanel.tables import write_csv
-from deidentify.keys.identity import keyring
-from deidentify.roster import raters
+from blindpanel.tables import read_table, write_csv
+from blindpanel.web import stash
+from deidentify.keys.identity import NAMED, keyring
+from deidentify.roster import groupings, raters
 from deidentify.roster.directory import CODE_TYPE
+from deidentify.storage import store
 from deidentify.storage.columns import get_column
-from tests.world import PASSPHRASE, TOOL, client_of, full_name, personal_id, roster_file
+from panel.core.protocol import Method
+from panel.uploads.groups import GroupsUpload
+from panel.uploads.outcomes import OutcomesUpload
+from panel.uploads.roster import RosterUpload
+from panel.uploads.scenarios import ScenariosUpload
+from panel.uploads.scores import ScoredRosterUpload, ScoresUpload
+from tests.world import (
+    PASSPHRASE,
+    TOOL,
+    client_of,
+    full_name,
+    personal_id,
+    roster_file,
+    scenarios_file,
+    scores_file,
+    upload,
+)
 
 
 def choose(client, url, data):
@@ -61,6 +83,88 @@ def test_a_changed_column_is_previewed_before_it_is_loaded(world, cy):
     assert "Not loaded yet" in page.text
     assert page.context["understood"].counts["different_scores"] == 2
     assert cy.post(scores_url(world), as_shown(page) | {"confirm": ""}).status_code == 302
+
+
+def count_readings(monkeypatch):
+    read = Mock(side_effect=read_table)
+    monkeypatch.setattr("panel.uploads.base.read_table", read)
+    return read
+
+
+@pytest.mark.parametrize("kind", ["roster", "scores", "scored-roster", "outcomes", "groups", "scenarios"])
+def test_a_file_is_read_once_and_stored_as_by_the_api(world, cy, monkeypatch, kind):
+    monkeypatch.setattr(stash, "PIECE_BYTES", 500)
+    rows = [[personal_id(n), f"Zoë {full_name(n)}", n / 7, n % 2, f"Unit {n % 3}"] for n in range(60)]
+    data, parts = write_csv(["id", "name", "score", "outcome", "unit"], rows), [world.tool.pk] * ("score" in kind)
+    kinds = {"roster": RosterUpload, "outcomes": OutcomesUpload, "groups": GroupsUpload}
+    if kind == "scenarios":
+        round = world.round("draft", Method.SCENARIOS)
+        cy, data, parts = client_of(world.admin), scenarios_file(7), [round.number]
+        direct = ScenariosUpload(world.admin, round)
+    elif parts:
+        direct = (ScoresUpload if kind == "scores" else ScoredRosterUpload)(world.custodian, world.tool)
+    else:
+        direct = kinds[kind](world.custodian)
+    url, read = reverse(f"load-{kind}", args=[world.study.pk, *parts]), count_readings(monkeypatch)
+
+    form = as_shown(choose(cy, url, data))
+    assert cy.post(url, form | {"confirm": "", "passphrase": PASSPHRASE}).status_code == 302
+
+    assert (read.call_count, Parcel.objects.count()) == (1, 0)
+    by_pages = all_stored(world)
+    upload(direct, data)
+    assert by_pages == all_stored(world)
+
+
+def all_stored(world):
+    plain = {name: store.get(world.study, name) for name in store.names(world.study, "") if not name.startswith(NAMED)}
+    return plain, world.key.get_named("roster"), groupings.groupings(world.key)
+
+
+def test_a_preview_is_made_again_if_the_roster_has_changed(world, cy):
+    form = as_shown(choose(cy, scores_url(world), scores_file(60))) | {"confirm": ""}
+    upload(RosterUpload(world.custodian), roster_file(50))
+
+    page = cy.post(scores_url(world), form)
+
+    assert "the people in the study changed" in page.text
+    assert (page.context["understood"].counts["scored"], len(page.context["understood"].left_out)) == (50, 10)
+    assert world.study.audit_trail.filter(action="tool.scores_loaded").count() == 1
+
+
+def test_going_back_to_an_earlier_preview_loads_what_it_showed(world, cy):
+    data = write_csv(["id", "score", "older"], [[personal_id(n), n + 100, n % 2] for n in range(60)])
+    first = as_shown(choose(cy, scores_url(world), data))
+    cy.post(scores_url(world), first | {"score_column": "older"})
+
+    assert cy.post(scores_url(world), first | {"confirm": ""}).status_code == 302
+
+    codes = np.array(world.key.codes([personal_id(7)]), dtype=CODE_TYPE)
+    assert get_column(world.study, world.tool.scores_name, codes).tolist() == [107]
+
+
+def test_a_preview_is_sealed_like_its_file_and_expires_with_it(world, cy):
+    url = reverse("load-roster", args=[world.study.pk])
+    form = as_shown(choose(cy, url, roster_file(65)))
+    cy.post(url, form)
+
+    file, preview = Parcel.objects.all()
+    assert file.expires_at == preview.expires_at
+    assert personal_id(0).encode() not in bytes(file.sealed) + bytes(preview.sealed)
+    Parcel.objects.update(expires_at=timezone.now())
+    assert "has expired" in cy.post(url, form | {"confirm": "", "passphrase": PASSPHRASE}).text
+
+
+@pytest.mark.parametrize("size", [0, 9, 10, 25])
+def test_the_stash_gives_back_all_its_pieces_or_none(db, monkeypatch, size):
+    monkeypatch.setattr(stash, "PIECE_BYTES", 10)
+    ticket = stash.put(bytes(range(size)), study=None, purpose="a test", lasting=timedelta(hours=1))
+    assert stash.fetch(ticket, study=None, purpose="a test") == bytes(range(size))
+
+    min(Parcel.objects.all(), key=lambda parcel: len(parcel.sealed)).delete()
+
+    with pytest.raises(BadInput):
+        stash.fetch(ticket, study=None, purpose="a test")
 
 
 def test_bad_input_names_the_line_and_changes_nothing(world, cy):
