@@ -24,6 +24,8 @@ SITE_URL = PUBLIC_URL or "http://localhost:8000"
 HTTPS = SITE_URL.startswith("https:")
 PROXY = environment.proxy()
 THREADS = environment.number("BLINDPANEL_THREADS", 4)
+# Pages a minute, for each account and for each address that is signed out.
+PAGE_RATE = environment.number("BLINDPANEL_PAGE_RATE", 3000)
 ALLOWED_HOSTS = [environment.host_of(SITE_URL), *environment.LOOPBACK]
 
 # The check finds a connection that a restart of PostgreSQL has ended, before a request fails on it.
@@ -56,6 +58,7 @@ MIDDLEWARE = [
     "blindpanel.web.headers.PrivateResponses",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "blindpanel.web.rates.PageRate",
     "django.middleware.common.CommonMiddleware",
     "blindpanel.web.zones.ReadersZone",
     "blindpanel.web.repeats.ActOnce",
@@ -169,7 +172,8 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 # Headers
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://") if HTTPS else None
-SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+# The API refuses plain HTTP. A program would follow a redirect, and go on sending its token in the clear.
+SECURE_REDIRECT_EXEMPT = [r"^health/$", r"^api/(?!v1/docs/$)"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 WHITENOISE_ALLOW_ALL_ORIGINS = False

@@ -1,5 +1,8 @@
 """The way into the API. It is imported at its first request, so a site that is used by its pages alone stays small."""
 
+from functools import wraps
+
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -7,11 +10,18 @@ from django.urls import Resolver404, resolve
 from django.views.decorators.csrf import csrf_exempt
 
 from blindpanel.accounts.gate import before_second_factor
+from blindpanel.web import faults
 from blindpanel.web.pages import View
 
 
 def _without_session(view: View) -> View:
-    return csrf_exempt(login_not_required(before_second_factor(view)))
+    @wraps(view)
+    def over_https(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_SSL_REDIRECT and not request.is_secure():
+            return faults.fault(request.path, 403, faults.NOT_HTTPS)
+        return view(request)
+
+    return csrf_exempt(login_not_required(before_second_factor(over_https)))
 
 
 @_without_session

@@ -12,12 +12,13 @@ from django.db.models import F, Q
 from django.utils import timezone
 from rest_framework import parsers
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, ParseError
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, ParseError, Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from blindpanel.models import User
 from blindpanel.studies.access import Actor
+from blindpanel.web import faults, rates
 from restapi import tokens
 from restapi.models import Token
 
@@ -36,9 +37,12 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate(self, request: Request) -> tuple[User, Caller]:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        is_bearer = scheme.lower() == "bearer"
+        found = tokens.holder(secret.strip()) if is_bearer else None
+        if found is None and not rates.allows_stranger(request):
+            raise Throttled(faults.seconds_to_next_minute())
+        if not is_bearer:
             raise NotAuthenticated("Send a token, as the header “Authorization: Bearer …”. Make one under API.")
-        found = tokens.holder(secret.strip())
         if found is None:
             raise AuthenticationFailed("This token is wrong, has expired or was revoked. Make a new one under API.")
         return found[0].user, Caller(*found, secret.strip())

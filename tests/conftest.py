@@ -3,6 +3,7 @@ import hmac
 import pytest
 
 from blindpanel import crypto
+from blindpanel.web import rates
 from tests.world import World
 
 
@@ -20,6 +21,11 @@ def quick_passphrases(request, monkeypatch):
         monkeypatch.setattr(
             crypto, "stretch", lambda passphrase, salt: hmac.digest(salt, passphrase.encode(), "sha256")
         )
+
+
+@pytest.fixture(autouse=True)
+def fresh_rates():
+    rates.forget()
 
 
 @pytest.fixture

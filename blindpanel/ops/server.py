@@ -13,16 +13,17 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, connection
 from django.urls import reverse
-from waitress.channel import HTTPChannel
-from waitress.server import create_server
-from waitress.task import ErrorTask
 
 from blindpanel.accounts.models import Site
 from blindpanel.ops import memory
 from blindpanel.ops.home import CannotStart
-from blindpanel.web.faults import fault
+from blindpanel.ops.serving.channels import Server
+from blindpanel.ops.serving.routes import SMALL_BYTES
 
 CHORE_SECONDS = 600
+# After each query a rater's thread waits this long for a thread that computes. Python's own figure is five times it.
+SWITCH_SECONDS = 0.001
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +55,11 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
     first_page = reverse("home")
     memory.settle()
     try:
-        server = create_server(application, host=host, port=port, **_options())
+        server = Server(application, host=host, port=port, **_options())
     except OSError as error:
         example = ", or run make demo PORT=8123" if settings.DEMO else ""
         problem = f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port{example}."
         raise CannotStart(problem) from None
-    server.channel_class = _Channel
     if not settings.HTTPS:
         name = f"[{host}]" if ":" in host else host
         # A passkey needs a host name.
@@ -69,29 +69,39 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
     Site.objects.exclude(address=settings.SITE_URL).update(address=settings.SITE_URL)
     # The demo prints its own link, and a second one would only mislead.
     where = "running" if settings.DEMO else f"at {settings.SITE_URL}{first_page}"
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: server.stop())
     print(f"Blind Panel is {where} (Ctrl+C stops it)")
     on_ready()
     sys.stdout.flush()
     connection.close()
     logging.captureWarnings(True)
-    # On this exit waitress lets the requests under way finish.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    sys.setswitchinterval(SWITCH_SECONDS)
     threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
     server.run()
+    _finish(server)
+
+
+def _finish(server: Server) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    server.close_port()
+    if under_way := server.under_way():
+        log.info("stopping after the requests under way (%d); Ctrl+C or SIGTERM again cuts them off", under_way)
+    server.finish()
+    log.info("stopped")
 
 
 def _options() -> dict[str, Any]:
     options = {
-        "threads": settings.THREADS,
         "ident": "",
-        "max_request_body_size": settings.FILE_UPLOAD_MAX_MEMORY_SIZE,
+        "max_request_header_size": SMALL_BYTES,
         # Past these sizes waitress would spool a request or a response to a temporary file.
         "inbuf_overflow": sys.maxsize,
         "outbuf_overflow": sys.maxsize,
         "recv_bytes": 2**20,
         # A browser keeps several connections open. Windows can watch 512.
         "connection_limit": 500,
-        "asyncore_use_poll": True,
     }
     if settings.PROXY:
         options |= {"trusted_proxy": settings.PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
@@ -114,32 +124,3 @@ def _keep_doing(chores: Callable[[], None]) -> None:
             log.exception("could not do the chores")
         finally:
             connection.close()
-
-
-# Waitress documents neither of the two classes that these extend, so pyproject.toml bounds its version.
-class _Refusal(ErrorTask):
-    """Waitress refuses a body from its declared length, before reading it. This says why, in the site's words."""
-
-    def execute(self) -> None:
-        if self.request.error.code != 413:
-            super().execute()
-            return
-        page = fault(self.request.path, 413)
-        self.status = "413 Content Too Large"
-        self.response_headers.extend([*page.items(), ("Cache-Control", "no-store")])
-        self.set_close_on_finish()
-        self.content_length = len(page.content)
-        self.write(page.content)
-
-
-class _Channel(HTTPChannel):
-    error_task_class = _Refusal
-
-    def service(self) -> None:
-        with memory.tidied_if_heavy():
-            super().service()
-
-    def writable(self) -> bool:
-        """Wait for a thread that is sending. Waitress would spin meanwhile, and take that thread's CPU."""
-        with self.outbuf_lock:
-            return bool(super().writable())

@@ -1,7 +1,6 @@
 """Any statistic, from a file or typed counts. A file that raised a question waits in a parcel for the answer."""
 
 import json
-import threading
 from base64 import b64encode
 from datetime import timedelta
 from typing import Any
@@ -21,9 +20,6 @@ from evaluation.views.analysis_form import AnalysisForm, question_form
 from evaluation.views.illustrated import illustrated
 
 WAITS = timedelta(minutes=30)
-# One analysis at a time, so that the server's other threads stay free for raters.
-TURN = threading.Lock()
-SECONDS_FOR_A_TURN = 3
 
 
 @require_safe
@@ -48,7 +44,7 @@ def analysis(request: HttpRequest, name: str) -> HttpResponse:
     try:
         data = waiting.file(form) if kind.columns and "file" not in form.errors else None
         if valid:
-            result = _in_turn(form, data)
+            result = kind.analyze(data, form.typed(), most_rows=form.most_rows)
             waiting.discard()
             return _result_page(request, kind, result)
     except Question as question:
@@ -90,15 +86,6 @@ class _Waiting:
         if self.ticket:
             stash.discard(self.ticket)
         self.ticket = ""
-
-
-def _in_turn(form: AnalysisForm, data: bytes | None) -> Json:
-    if not TURN.acquire(timeout=SECONDS_FOR_A_TURN):
-        raise BadInput("The server is busy with another analysis. Try again in a moment.")
-    try:
-        return form.kind.analyze(data, form.typed(), most_rows=form.most_rows)
-    finally:
-        TURN.release()
 
 
 def _with_answer(posted: QueryDict) -> QueryDict:

@@ -61,6 +61,7 @@ def test_behind_a_proxy_only_https_is_served(site):
     assert address(site.start("serve", "--port", port, **settings)) == "https://panel.example.org"
     url = f"http://127.0.0.1:{port}/sign-in/"
     assert requests.get(url, allow_redirects=False).headers["Location"] == "https://panel.example.org/sign-in/"
+    assert requests.get(f"http://127.0.0.1:{port}/api/v1/studies/", allow_redirects=False).status_code == 403
     page = requests.get(url, headers={"Host": "panel.example.org", "X-Forwarded-Proto": "https"}, allow_redirects=False)
     assert page.status_code == 200
     assert page.headers["Strict-Transport-Security"].startswith("max-age=31536000")
@@ -68,19 +69,38 @@ def test_behind_a_proxy_only_https_is_served(site):
     assert "Cannot listen" in site.refusal("serve", "--port", port)
 
 
-def test_a_body_over_the_limit_is_refused_before_it_is_sent(site):
-    _, url = site.serve()
+def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes_it_when_stopped(site):
+    process, url = site.serve()
+    session = requests.Session()
+    page = send(session, session.get(first_link(process)), name="Opal", email="opal@example.org", **CHOSEN)
+    file = {"file": b"x" * 3_000_000}
+    # The password alone does not count.
+    assert "Your sign-in had ended" in session.post(f"{url}/analyze/roc/", files=file).text
+    send(session, page, new_code=app_code(between(page.text, 'id="key">')))
+    refused = requests.post(f"{url}/api/v1/analyze/roc/", files=file, headers={"Authorization": "Bearer bp_wrong"})
+    assert (refused.status_code, refused.headers["WWW-Authenticate"]) == (401, "Bearer")
+    assert "Too much was sent" in session.post(f"{url}/sign-in/", files=file).text
+
+    fields = LastForm(session.get(f"{url}/analyze/roc/").text).fields
+    fields.pop("example", None)
+    file = {"file": "score,truth,note\n" + "".join(f"{n},{n // 50},{'x' * 30_000}\n" for n in range(100))}
+    upload = session.prepare_request(requests.Request("POST", f"{url}/analyze/roc/", data=fields, files=file))
     with closing(http.client.HTTPConnection(url.removeprefix("http://"), timeout=30)) as connection:
-        connection.request("POST", "/sign-in/", headers={"Content-Length": str(300 * 2**20)})
-        answer = connection.getresponse()
-        assert answer.status == 413
-        assert b"The limit is 256 MB" in answer.read()
+        connection.request("POST", upload.path_url, upload.body[:1000], upload.headers)
+        assert requests.get(f"{url}/health/").ok
+        process.terminate()
+        while "stopping after the requests under way (1)" not in (line := process.stderr.readline()):
+            assert line
+        with pytest.raises(requests.ConnectionError):
+            requests.get(f"{url}/health/")
+        connection.send(upload.body[1000:])
+        assert connection.getresponse().status == 200
+    assert process.wait(30) == 0
 
 
 def test_no_body_is_large_enough_to_be_spooled(settings):
     options = server._options()
-    assert min(options["inbuf_overflow"], options["outbuf_overflow"]) > options["max_request_body_size"]
-    assert options["max_request_body_size"] <= settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+    assert min(options["inbuf_overflow"], options["outbuf_overflow"]) > settings.FILE_UPLOAD_MAX_MEMORY_SIZE
 
 
 def test_the_demo_is_served_on_loopback_only(settings):

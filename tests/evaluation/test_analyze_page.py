@@ -15,7 +15,6 @@ from sklearn.metrics import roc_auc_score
 from blindpanel.models import Parcel
 from evaluation.analysis.examples import EXAMPLES
 from evaluation.analysis.kinds import KINDS
-from evaluation.views import analyze
 from evaluation.views.analysis_form import MAX_ANSWERS, MAX_BYTES, MAX_CASES
 from tests.world import client_of, make_user
 
@@ -130,14 +129,6 @@ def test_a_missing_or_oversized_file_is_refused_and_not_kept(client):
 def test_too_many_rows_are_refused(client, name, most):
     response = post(client, name, ",".join(KINDS[name].columns) + "\n1,1,0" * (most + 1))
     assert f"limit of {most:,} rows" in response.text
-
-
-def test_a_busy_server_says_so_and_keeps_the_file(client, monkeypatch):
-    monkeypatch.setattr(analyze, "SECONDS_FOR_A_TURN", 0)
-    with analyze.TURN:
-        busy = post(client, "roc", EXAMPLES["roc"])
-    assert "busy with another analysis" in busy.text
-    assert downloaded(post(client, "roc", ticket=ticket_of(busy)))["positives"] == 2
 
 
 def test_headings_stay_text(client):
