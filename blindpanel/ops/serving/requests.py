@@ -3,6 +3,7 @@
 from contextlib import closing
 from io import BytesIO
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
@@ -68,7 +69,7 @@ class Request(HTTPRequestParser):
             return False
         try:
             account = account_of(parse_cookie(self.headers.get("COOKIE", "")))
-            members = Member.objects.filter(study=study, removed_at=None).exclude(role=Role.RATER)
+            members = Member.objects.filter(study_id=UUID(study), removed_at=None).exclude(role=Role.RATER)
             return account is not None and members.filter(user=account).exists()
         except (DatabaseError, InterfaceError):
             connection.close()
