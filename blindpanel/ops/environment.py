@@ -2,6 +2,7 @@
 
 import importlib.util
 import ipaddress
+import ssl
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
+MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+_ESCAPE = "In a password, write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25."
 
 env = environ.Env()
 
@@ -74,11 +77,26 @@ def database(home: Path) -> dict[str, Any]:
     except ValueError:
         config = {}
     if not config.get("NAME"):
-        raise ImproperlyConfigured("DATABASE_URL must look like postgresql://user:password@host/database.")
+        raise ImproperlyConfigured(f"DATABASE_URL must look like postgresql://user:password@host/database. {_ESCAPE}")
     if not importlib.util.find_spec("psycopg"):
         raise ImproperlyConfigured('DATABASE_URL needs the PostgreSQL driver: pip install "blindpanel[postgres]".')
-    config["OPTIONS"] = {"connect_timeout": 10, "options": "-c lock_timeout=60s"} | config.get("OPTIONS", {})
+    defaults = {"connect_timeout": 10, "options": "-c lock_timeout=60s"}
+    given = config.get("OPTIONS", {})
+    if given.get("sslmode") == "verify-full" and not _libpq_has_authority():
+        # By file where there is one: the OpenSSL inside psycopg's wheel does not know where this system keeps them.
+        defaults["sslrootcert"] = ssl.get_default_verify_paths().cafile or "system"
+    config["OPTIONS"] = defaults | given
     return config
+
+
+def _libpq_has_authority() -> bool:
+    """Whether PostgreSQL's own settings name a certificate authority. It trusts none by itself."""
+    folder = Path(text("APPDATA"), "postgresql") if text("APPDATA") else Path("~/.postgresql")
+    try:
+        return bool(text("PGSSLROOTCERT")) or (folder / "root.crt").expanduser().exists()
+    except (OSError, RuntimeError):
+        # A service may have no home folder, or be kept out of it.
+        return False
 
 
 def mail() -> dict[str, Any]:
@@ -86,12 +104,16 @@ def mail() -> dict[str, Any]:
     url = text("EMAIL_URL")
     if not url:
         return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    scheme = url.partition("://")[0]
     try:
-        if url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")) and host_of(url):
-            return {"EMAIL_PORT": 25} | {name: value for name, value in env.email_url_config(url).items() if value}
+        config = env.email_url_config(url) if scheme in MAIL_PORTS else {}
     except ValueError:
-        pass
-    raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@host:587.")
+        config = {}
+    if not config.get("EMAIL_HOST"):
+        raise ImproperlyConfigured(f"EMAIL_URL must look like smtp+tls://user:password@host. {_ESCAPE}")
+    if not f"{config['EMAIL_HOST_USER']}{config['EMAIL_HOST_PASSWORD']}".isascii():
+        raise ImproperlyConfigured("The user and password in EMAIL_URL must be ASCII: no accents, no other scripts.")
+    return {"EMAIL_PORT": MAIL_PORTS[scheme]} | {name: value for name, value in config.items() if value}
 
 
 @dataclass(frozen=True)
