@@ -25,6 +25,7 @@ COMMANDS = {
     "backup": "Back up the site, with its keys apart",
     "restore": "Restore a backup into an empty site",
     "reset": "Reset the sign-in of someone who is locked out",
+    "rotate": "Replace the site secret",
     "check": "Check the settings (with --deploy, for a network)",
 }
 # The rest of Django's commands stay out of reach: some would change an account without a trace.

@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "blindpanel.web.rates.PageRate",
+    "blindpanel.ops.rotation.CurrentSecretOnly",
     "django.middleware.common.CommonMiddleware",
     "blindpanel.web.zones.ReadersZone",
     "blindpanel.web.repeats.ActOnce",

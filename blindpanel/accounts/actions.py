@@ -20,6 +20,7 @@ from blindpanel.accounts.models import Link, Site
 from blindpanel.accounts.passwords import check_strength
 from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
 from blindpanel.models import Study, User
+from blindpanel.ops.keyfolder import secret_was_replaced
 from blindpanel.studies import membership
 from blindpanel.studies.access import locked
 
@@ -247,6 +248,9 @@ def _changing_accounts() -> Iterator[None]:
     """A transaction in which nobody else changes an account."""
     with transaction.atomic():
         Site.objects.select_for_update().first()
+        # A second factor that was sealed under the old secret would be lost.
+        if secret_was_replaced():
+            raise WrongState("The site is waiting to be restarted. Nothing was changed. Try again in a minute.")
         yield
 
 

@@ -93,6 +93,11 @@ class SecondFactorAdapter(DefaultMFAAdapter):
     }
     BOUND_TO = context("site", "second-factor")
 
+    def __init__(self, *, secret: str | None = None) -> None:
+        """Only a rotation passes a `secret`."""
+        super().__init__()
+        self._secret = secret
+
     def encrypt(self, text: str) -> str:
         return base64.urlsafe_b64encode(crypto.seal(self._key(), text.encode(), self.BOUND_TO)).decode()
 
@@ -100,4 +105,4 @@ class SecondFactorAdapter(DefaultMFAAdapter):
         return crypto.unseal(self._key(), base64.urlsafe_b64decode(encrypted_text), self.BOUND_TO).decode()
 
     def _key(self) -> bytes:
-        return salted_hmac("blindpanel.second-factor", "", algorithm="sha256").digest()
+        return salted_hmac("blindpanel.second-factor", "", self._secret, algorithm="sha256").digest()

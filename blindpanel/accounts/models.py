@@ -10,6 +10,8 @@ class Site(models.Model):
     secret_digest = models.CharField(max_length=64)
     # Where it was last served, for a command that prints a link.
     address = models.CharField(max_length=300, blank=True)
+    # False for a site that 0.1.0 made, which may serve a network with its keys inside its data folder.
+    keys_must_be_apart = models.BooleanField(default=False)
 
 
 class Link(models.Model):

@@ -8,13 +8,13 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from django.core.management.color import no_style
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.models.functions import Length
 
 Migrations = list[tuple[str, str]]
 Table = type[models.Model]
@@ -23,7 +23,8 @@ Table = type[models.Model]
 # 0.1.0 still list the migrations of "socialaccount".
 _PASSING_APPS = {"auth", "contenttypes", "sessions", "socialaccount"}
 _PASSING_TABLES = {"blindpanel_parcel", "accounts_formreply"}
-_BATCH = 100
+# The most that is in memory at once. A single row may be larger.
+_BATCH_ROWS, _BATCH_BYTES = 1000, 8 * 2**20
 
 
 @contextmanager
@@ -36,6 +37,9 @@ def snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+        if not postgres:
+            # What was written meanwhile has piled up in the log. Otherwise the next commit would pay for moving it.
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def applied_migrations() -> Migrations:
@@ -55,15 +59,28 @@ def tables(migrations: Migrations) -> dict[str, Table]:
     }
 
 
-def create_tables(migrations: Migrations) -> None:
-    executor = MigrationExecutor(connection)
-    # Only the last of each app: migrating to an earlier one would undo those after it.
-    executor.migrate(list(dict(sorted(migrations)).items()))
+@contextmanager
+def creating_tables(migrations: Migrations) -> Iterator[None]:
+    """Make the tables, for the caller to fill. It is one transaction, so a crash leaves the database as it was."""
+    # SQLite changes tables within a transaction only if its checks were turned off before.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        # Only the last of each app: migrating to an earlier one would undo those after it.
+        MigrationExecutor(connection).migrate(list(dict(sorted(migrations)).items()))
+        yield
+        connection.check_constraints()
 
 
 def read_rows(table: Table) -> Iterator[bytes]:
-    for row in table._base_manager.order_by("pk").values().iterator(_BATCH):
+    for row in table._base_manager.order_by("pk").values().iterator(_rows_at_once(table)):
         yield json.dumps(row, default=_as_text).encode() + b"\n"
+
+
+def _rows_at_once(table: Table) -> int:
+    largest = 1
+    for field in table._meta.concrete_fields:
+        if isinstance(field, models.BinaryField):
+            largest += table._base_manager.aggregate(size=models.Max(Length(field.name)))["size"] or 0
+    return max(1, min(_BATCH_ROWS, _BATCH_BYTES // largest))
 
 
 def write_rows(table: Table, lines: Iterable[bytes]) -> None:
@@ -72,15 +89,30 @@ def write_rows(table: Table, lines: Iterable[bytes]) -> None:
     quote = connection.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
     insert = f"INSERT INTO {quote(table._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    rows = (
-        [field.get_db_prep_save(field.to_python(row[field.attname]), connection) for field in fields]
-        for row in map(json.loads, lines)
-    )
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, _BATCH)):
-            cursor.executemany(insert, batch)
+        for batch in _batches(lines):
+            rows = []
+            for row in map(json.loads, batch):
+                rows.append([_for_database(field, row[field.attname]) for field in fields])
+            cursor.executemany(insert, rows)
         for statement in connection.ops.sequence_reset_sql(no_style(), [table]):
             cursor.execute(statement)
+
+
+def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        size += len(line)
+        if len(batch) == _BATCH_ROWS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _for_database(field: Any, value: Any) -> Any:
+    return field.get_db_prep_save(field.to_python(value), connection)
 
 
 def _as_text(value: Any) -> str:

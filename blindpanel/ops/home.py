@@ -15,7 +15,7 @@ from django.utils import timezone
 from blindpanel.accounts.models import Site
 from blindpanel.digests import digest
 from blindpanel.errors import Problem
-from blindpanel.ops.keyfolder import SITE_SECRET, make_private, read_site_secret, write_private
+from blindpanel.ops.keyfolder import RESTORING, SITE_SECRET, make_private, read_site_secret, write_private
 from blindpanel.web import repeats, stash
 
 # The number of PostgreSQL's advisory lock. Any would do.
@@ -33,10 +33,13 @@ def migrated() -> Iterator[None]:
         is_new = recorded_digest() is None
         settings.SECRET_KEY = _first_secret() if is_new else site_secret()
         secure_key_folder()
-        _migrate(back_up=not is_new)
+        keep_only(settings.SECRET_KEY)
+        restoring = settings.KEY_FOLDER / RESTORING
+        _migrate(back_up=not is_new and not restoring.exists())
         if is_new:
-            Site.objects.create(secret_digest=secret_digest(settings.SECRET_KEY))
+            Site.objects.create(secret_digest=secret_digest(settings.SECRET_KEY), keys_must_be_apart=True)
         yield
+        restoring.unlink(missing_ok=True)
 
 
 def sweep() -> None:
@@ -45,29 +48,55 @@ def sweep() -> None:
     call_command("clearsessions")
 
 
+def has_site() -> bool:
+    """It creates nothing."""
+    no_file = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
+    return not no_file and recorded_digest() is not None
+
+
 def require_site() -> None:
     """For a command that works on an existing site, and must not create one."""
-    no_file = connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists()
-    if no_file or recorded_digest() is None:
+    if not has_site():
+        _refuse_unfinished_restore()
         raise CannotStart("There is no site here. Set BLINDPANEL_HOME or DATABASE_URL as for `serve`.")
-    site_secret()
+    settings.SECRET_KEY = site_secret()
 
 
 def site_secret() -> str:
     """The secret of an existing site. A missing one is never replaced."""
-    secret = read_site_secret(settings.KEY_FOLDER)
-    if not secret:
+    recorded = recorded_digest()
+    stored = read_site_secret(settings.KEY_FOLDER).splitlines()
+    if not stored:
         raise wrong_keys("is missing, cannot be read or has lost its site secret")
-    if secret_digest(secret) != recorded_digest():
-        raise wrong_keys("belongs to another site")
-    return secret
+    for secret in stored:
+        if secret_digest(secret) == recorded:
+            return secret
+    raise wrong_keys("belongs to another site, or to this one before or after its secret was replaced")
+
+
+def keep_only(secret: str) -> None:
+    """Delete any other site secret that a rotation or a crash has left. The caller has sole access."""
+    for draft in settings.KEY_FOLDER.glob(f".{SITE_SECRET}.*"):
+        draft.unlink()
+    if read_site_secret(settings.KEY_FOLDER) != secret:
+        write_private(settings.KEY_FOLDER / SITE_SECRET, secret.encode())
 
 
 def wrong_keys(what: str) -> CannotStart:
-    return CannotStart(
-        f"The key folder {settings.KEY_FOLDER} {what}. No new keys were made. "
-        "Set BLINDPANEL_KEYS to this site's key folder, or restore a backup."
-    )
+    advice = "Set BLINDPANEL_KEYS to this site's key folder, or restore a backup."
+    if keys_left_behind() and not key_files():
+        advice = f"There are keys in {settings.HOME / 'keys'}. If they are this site's, move them to the key folder."
+    return CannotStart(f"The key folder {settings.KEY_FOLDER} {what}. No new keys were made. {advice}")
+
+
+def keys_left_behind() -> bool:
+    """Whether the default key folder holds keys, though BLINDPANEL_KEYS names another."""
+    default = (settings.HOME / "keys").resolve()
+    return default != settings.KEY_FOLDER and bool(key_files(default))
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(48)
 
 
 def secret_digest(secret: str) -> str:
@@ -90,8 +119,9 @@ def secure_key_folder() -> None:
             file.chmod(0o600)
 
 
-def key_files() -> list[Path]:
-    return [*settings.KEY_FOLDER.glob(SITE_SECRET), *settings.KEY_FOLDER.glob("study-*.json")]
+def key_files(folder: Path | None = None) -> list[Path]:
+    folder = folder or settings.KEY_FOLDER
+    return [*folder.glob(SITE_SECRET), *folder.glob("study-*.json")]
 
 
 @contextmanager
@@ -131,7 +161,16 @@ def sole_access() -> Iterator[None]:
                 yield
 
 
+def _refuse_unfinished_restore() -> None:
+    if (settings.KEY_FOLDER / RESTORING).exists():
+        raise CannotStart(
+            "A restore was begun here and did not finish, so there is no site yet. Run `blindpanel restore` again. "
+            f"To start a new, empty site instead, delete everything in the key folder {settings.KEY_FOLDER}."
+        )
+
+
 def _first_secret() -> str:
+    _refuse_unfinished_restore()
     if any(file.name != SITE_SECRET for file in key_files()):
         raise CannotStart(
             f"The key folder {settings.KEY_FOLDER} holds the keys of studies, but the database is empty. "
@@ -140,7 +179,7 @@ def _first_secret() -> str:
     # A first start that was cut short has left its secret.
     if not read_site_secret(settings.KEY_FOLDER):
         secure_key_folder()
-        write_private(settings.KEY_FOLDER / SITE_SECRET, secrets.token_urlsafe(48).encode())
+        write_private(settings.KEY_FOLDER / SITE_SECRET, new_secret().encode())
     return read_site_secret(settings.KEY_FOLDER)
 
 

@@ -51,6 +51,11 @@ class Site:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_SETTINGS)}
         self.env |= {"BLINDPANEL_HOME": str(folder), "DJANGO_SETTINGS_MODULE": "blindpanel.settings"}
 
+    def keep_keys_apart(self):
+        """As a site on a network must. It moves no file."""
+        self.keys = self.home.with_name(f"{self.home.name}-keys")
+        self.env["BLINDPANEL_KEYS"] = str(self.keys)
+
     def python(self, *arguments, **env):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         command = [sys.executable, *map(str, arguments)]

@@ -1,9 +1,13 @@
 import json
+import signal
 import stat
+import tracemalloc
 import zipfile
 
 import pytest
 
+from blindpanel.ops import dump
+from deidentify.models import Chunk
 from tests.blindpanel.sites import POSTGRES, empty_site
 from tests.world import FAMILY
 
@@ -151,6 +155,88 @@ def test_damaged_data_is_refused(backed_up, site, tmp_path):
     assert not site.home.exists()
 
 
+def killed(site, function, call, *command):
+    """Run a command, and end it as `kill -9` would just before that call of that function."""
+    process = site.python("-m", "tests.blindpanel.killing", function, call, *command)
+    _, errors = process.communicate(timeout=120)
+    assert process.returncode == -signal.SIGKILL, errors
+
+
+def holders_of(secret, folder):
+    return [path.name for path in folder.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize(("function", "call", "left"), [("os.fsync", 1, []), ("os.fsync", 2, ["keys.json"])])
+def test_a_backup_that_is_killed_leaves_keys_under_no_other_name(backed_up, tmp_path, function, call, left):
+    site, _, key_file, _ = backed_up
+    killed(site, function, call, "backup", tmp_path / "site.zip", "--keys", tmp_path / "keys.json")
+    assert holders_of(json.loads(key_file.read_text())["site_secret"], tmp_path) == left
+    assert not (tmp_path / "site.zip").exists()
+    if not left:
+        site.run("backup", tmp_path / "site.zip", "--keys", tmp_path / "keys.json")
+        assert sorted(path.name for path in tmp_path.iterdir() if path.is_file()) == ["keys.json", "site.zip"]
+
+
+def test_a_restore_that_is_killed_starts_no_site_and_can_be_run_again(backed_up, site):
+    _, data, key_file, tables = backed_up
+    restore = ["restore", data, "--keys", key_file]
+    # While a key is being written, and when some tables have their rows.
+    for function, call in [("os.fsync", 5), ("blindpanel.ops.dump.write_rows", 9)]:
+        killed(site, function, call, *restore)
+        assert "Run `blindpanel restore` again" in site.refusal("serve", "--port", 0)
+    killed(site, "panel.startup.prepare", 1, *restore)
+    site.run(*restore)
+    [study] = json.loads(key_file.read_text())["studies"]
+    assert sorted(path.name for path in site.keys.iterdir()) == ["site-secret", f"study-{study}.json"]
+    assert site.script(DESCRIBE) == tables
+
+
+def test_large_rows_are_read_and_written_a_few_at_a_time(team):
+    megabyte = 2**20
+    for part in range(40):
+        Chunk.objects.create(study=team.study, name="large", part=part, parts=40, sealed=bytes(2 * megabyte))
+    tracemalloc.start()
+    lines = dump.read_rows(Chunk)
+    size = sum(len(batch[0]) * len(batch) for batch in dump._batches(lines))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert size > 100 * megabyte
+    assert peak < 50 * megabyte
+
+
+SHRED = """
+from blindpanel.models import Study, User
+from blindpanel.studies.access import actor_in
+from panel.studies import retention
+study = Study.objects.get()
+retention.shred(actor_in(User.objects.get(name="Ada"), study.pk), study_name=study.name)
+"""
+
+
+def test_after_a_shredding_only_the_old_keys_file_brings_the_study_back(backed_up, site, tmp_path):
+    """That the old data and the old keys together do is what the first test here shows."""
+    _, old_data, old_keys, _ = backed_up
+    [(study, entry)] = json.loads(old_keys.read_text())["studies"].items()
+    [data_key] = entry["keys"].values()
+    assert "If a study was shredded" in site.run("restore", old_data, "--keys", old_keys)
+    site.script(SHRED)
+    new_data, new_keys = tmp_path / "new.zip", tmp_path / "new.json"
+    site.run("backup", new_data, "--keys", new_keys)
+    assert holders_of(data_key, tmp_path) == []
+    with zipfile.ZipFile(new_data) as archive:
+        assert json.loads(archive.read("blindpanel_study.jsonl"))["shredded_at"]
+        assert archive.read("deidentify_chunk.jsonl") == archive.read("panel_rating.jsonl") == b""
+        assert b"study.shredded" in archive.read("blindpanel_auditentry.jsonl")
+
+    with empty_site(tmp_path / "other") as other:
+        assert f"do not open study {study}" in other.refusal("restore", old_data, "--keys", new_keys)
+        assert not other.home.exists()
+        # As after the loss of the database alone: the key folder that knows of the shredding is not overwritten.
+        refusal = other.refusal("restore", old_data, "--keys", old_keys, BLINDPANEL_KEYS=str(site.keys))
+        assert "already holds keys" in refusal
+        assert holders_of(data_key, tmp_path) == []
+
+
 def test_a_backup_taken_during_ratings_and_rotations_is_whole(site, tmp_path):
     busy = site.start_script(KEEP_BUSY)
     assert busy.stdout.readline(), busy.stderr.read()
@@ -170,12 +256,12 @@ from deidentify.keys import custody
 from deidentify.storage import backups
 from tests.world import World
 world, read, calls = World(raters=1), backups._key_file_of, []
-def after_a_rotation(study):
+def after_a_rotation(study, before):
     if not calls:
         thread = Thread(target=custody.rotate_data_key, args=[world.custodian])
         thread.start(), thread.join()
     calls.append(study.key_id)
-    return read(study)
+    return read(study, before)
 backups._key_file_of = after_a_rotation
 backups.back_up(Path({str(tmp_path / "site.zip")!r}), Path({str(tmp_path / "keys.json")!r}))
 print(*calls)

@@ -49,7 +49,7 @@ def test_commands_that_need_no_site_create_nothing(site, tmp_path, command):
     assert not site.home.exists()
 
 
-@pytest.mark.parametrize("arguments", [["backup", "b.zip", "--keys", "k.json"], ["reset", "a@example.org"]])
+@pytest.mark.parametrize("arguments", [["backup", "b.zip", "--keys", "k.json"], ["reset", "a@example.org"], ["rotate"]])
 def test_a_command_for_an_existing_site_does_not_create_one(site, arguments):
     assert "There is no site here" in site.refusal(*arguments)
     assert not site.home.exists()

@@ -57,6 +57,7 @@ def test_behind_a_proxy_only_https_is_served(site):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
+    site.keep_keys_apart()
     settings = {"BLINDPANEL_URL": "https://panel.example.org", "BLINDPANEL_PROXY": "127.0.0.1"}
     assert address(site.start("serve", "--port", port, **settings)) == "https://panel.example.org"
     url = f"http://127.0.0.1:{port}/sign-in/"

@@ -15,6 +15,11 @@ class Migration(migrations.Migration):
             name='address',
             field=models.CharField(blank=True, max_length=300),
         ),
+        migrations.AddField(
+            model_name='site',
+            name='keys_must_be_apart',
+            field=models.BooleanField(default=False),
+        ),
         migrations.CreateModel(
             name='FormReply',
             fields=[

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from blindpanel.ops.command import ProductCommand
-from deidentify.storage.backups import restore
+from deidentify.storage.restoring import restore
 from panel import startup
 
 
@@ -20,3 +20,7 @@ class Command(ProductCommand):
         manifest = restore(data, keys)
         startup.prepare()
         self.stdout.write(f"Restored the site as of {manifest['made_at']}. Its keys are in {settings.KEY_FOLDER}.")
+        self.stdout.write(
+            "Whatever was done after that is undone. If a study was shredded or its identities destroyed since, "
+            "or an account was disabled or reset, do it again before you let people in."
+        )

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from blindpanel.accounts.actions import first_account_token, has_accounts
 from blindpanel.errors import BadInput
-from blindpanel.ops import server
+from blindpanel.ops import keys_apart, server
 from blindpanel.ops.command import ProductCommand
 from panel import startup
 
@@ -22,7 +22,9 @@ class Command(ProductCommand):
         if not 0 <= port < 2**16:
             raise BadInput("--port takes a number up to 65535.")
         server.check_address(host)
+        keys_apart.check_before_set_up()
         startup.prepare()
+        keys_apart.check_after_set_up()
         startup.serve(host, port, on_ready=self.point_to_first_account)
 
     def point_to_first_account(self) -> None:
