@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluation.metrics.alpha import LABELS, krippendorff_alpha
-from evaluation.metrics.case_bootstrap import IMAGINED, Floats, by_chance, estimates
+from evaluation.metrics.case_bootstrap import IMAGINED, Floats, Pending, by_chance, worked_out
 from evaluation.metrics.concordance import kendall_w
-from evaluation.metrics.correlation import spearman
+from evaluation.metrics.correlation import pending_spearman
 from evaluation.metrics.estimate import Estimate
 from evaluation.metrics.icc import icc
 from evaluation.metrics.kappa import kappa_and_ac1
@@ -100,36 +100,34 @@ def against_the_rest(
     """
     matrix = np.asarray(ratings, dtype=float)
     is_shared, values = sizes(matrix) >= 2, scale(matrix)
-    found = []
-    for column, rater in enumerate(raters):
+    wanted: list[Estimate | Pending] = []
+    for column in range(len(raters)):
         cases = matrix[is_shared & ~np.isnan(matrix[:, column])]
         if len(cases) and len(values) > 1:
-            measures = _beside(cases[:, column], np.delete(cases, column, axis=1), values, ordered, seed)
+            wanted += _beside(cases[:, column], np.delete(cases, column, axis=1), values, ordered, seed)
         elif len(cases) and match_if_uniform:
-            matches = _mean(np.ones(len(cases)), np.zeros(IMAGINED), np.ones(IMAGINED), seed)
+            matches = _mean(np.ones(len(cases)), np.zeros(IMAGINED), np.ones(IMAGINED))
             undefined = Estimate.undefined(NO_VARIATION, len(cases))
-            measures = matches, undefined, undefined
+            wanted += [matches, undefined, undefined]
         else:
             reason = NO_VARIATION if len(cases) else "no case in common with another rater"
-            measures = (Estimate.undefined(reason, len(cases)),) * 3
-        found.append(RaterAgainstRest(rater, *measures))
-    return found
+            wanted += [Estimate.undefined(reason, len(cases))] * 3
+    found = worked_out(wanted, seed)
+    return [RaterAgainstRest(rater, *found[3 * place : 3 * place + 3]) for place, rater in enumerate(raters)]
 
 
-def _beside(
-    own: Floats, others: Floats, values: Floats, ordered: bool, seed: bytes
-) -> tuple[Estimate, Estimate, Estimate]:
+def _beside(own: Floats, others: Floats, values: Floats, ordered: bool, seed: bytes) -> list[Estimate | Pending]:
     same = (others == own[:, None]).sum(axis=1) / sizes(others)
-    matches = _mean(same, np.zeros(IMAGINED), np.ones(IMAGINED), seed)
+    matches = _mean(same, np.zeros(IMAGINED), np.ones(IMAGINED))
     if not ordered:
-        return matches, Estimate.undefined(LABELS), Estimate.undefined(LABELS)
+        return [matches, Estimate.undefined(LABELS), Estimate.undefined(LABELS)]
     rest = case_means(others)
     chance_gaps = np.ptp(by_chance([values, values], seed), axis=1)
-    return matches, spearman(own, rest, seed=seed), _mean(own - rest, -chance_gaps, chance_gaps, seed)
+    return [matches, pending_spearman(own, rest, seed), _mean(own - rest, -chance_gaps, chance_gaps)]
 
 
-def _mean(values: Floats, low: Floats, high: Floats, seed: bytes) -> Estimate:
+def _mean(values: Floats, low: Floats, high: Floats) -> Pending:
     def weighted(cases: Floats, weights: Floats) -> Floats:
         return np.clip(cases @ weights / weights.sum(axis=0), cases.min(), cases.max())[None]
 
-    return estimates(weighted, np.sort(values), low=low, high=high, seed=seed)[0]
+    return Pending(weighted, np.sort(values), low, high)

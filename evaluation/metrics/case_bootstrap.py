@@ -10,7 +10,9 @@ and an interval needs three cases.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -18,10 +20,12 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
 from evaluation.metrics.estimate import LEVEL, Estimate
+from evaluation.metrics.monotone import mapped
 from evaluation.metrics.resampling import uniforms
 
 Floats = NDArray[np.float64]
 # From cases (a row each) and their weights (cases by draws) to values, with the draws on the last axis.
+# Two equal rows must give the same as one row with both their weights.
 Statistic = Callable[[Floats, Floats], Floats]
 
 DRAWS = 1000
@@ -29,8 +33,12 @@ DRAWS = 1000
 IMAGINED = 40
 # Each random stream gives about this many weights. This is part of the method: another number moves every interval.
 STREAM = 250_000
-# A statistic gets at most about this many weights at once. This bounds memory, and has no effect on any figure.
+# The next three have no effect on any figure. A statistic gets about this many weights at once, which bounds memory.
 BATCH = 250_000
+# But it reads all its cases each time, so with fewer draws than this its cost would grow with their square.
+FEWEST_DRAWS = 40
+# Making the weights costs more than most statistics do, so up to this many statistics share them.
+TOGETHER = 30
 METHOD = "Bayesian bootstrap of cases"
 
 
@@ -56,18 +64,54 @@ def draw(statistic: Statistic, cases: Floats, low: Floats, high: Floats, seed: b
 
     `cases` must be in an order that depends on their content alone.
     """
-    sides = np.concatenate([cases, low]), np.concatenate([cases, high])
-    batches = _batches(seed, len(cases))
-    return np.concatenate([[statistic(rows, weights) for rows in sides] for weights in batches], axis=-1)
+    return _draw_together([Pending(statistic, cases, low, high)], seed)[0]
 
 
-def _batches(seed: bytes, cases: int) -> Iterator[Floats]:
-    """The weights of every draw in order, a few draws at a time."""
-    per_stream, per_batch = max(1, STREAM // (cases + IMAGINED)), max(1, BATCH // (cases + IMAGINED))
+@dataclass(frozen=True)
+class Pending:
+    """The arguments of `draw`, for an estimate that `worked_out` makes along with others."""
+
+    statistic: Statistic
+    cases: Floats
+    low: Floats
+    high: Floats
+    # Whether the estimate is minus the statistic.
+    negated: bool = False
+
+
+class _Values:
+    """One statistic's values, from weights that arrive a few draws at a time. Equal cases are merged."""
+
+    def __init__(self, pending: Pending) -> None:
+        rows = pending.cases.reshape(len(pending.cases), -1)
+        same = (rows[1:] == rows[:-1]) | (np.isnan(rows[1:]) & np.isnan(rows[:-1]))
+        firsts = np.flatnonzero(np.append(True, ~same.all(axis=1)))
+        self._statistic = pending.statistic
+        self._sides = [np.concatenate([pending.cases[firsts], imagined]) for imagined in (pending.low, pending.high)]
+        self._starts = np.append(firsts, len(rows) + np.arange(IMAGINED))
+        self._per_batch = max(FEWEST_DRAWS, BATCH // len(self._starts))
+        self._waiting: list[Floats] = []
+        self.batches: list[list[Floats]] = []
+
+    def add(self, weights: Floats, *, last: bool) -> None:
+        if len(self._starts) < len(weights):
+            weights = np.add.reduceat(weights, self._starts)
+        self._waiting.append(weights)
+        if last or len(self._waiting) * weights.shape[1] >= self._per_batch:
+            batch, self._waiting = np.hstack(self._waiting), []
+            self.batches.append([self._statistic(rows, batch) for rows in self._sides])
+
+
+def _draw_together(group: Sequence[Pending], seed: bytes) -> list[Floats]:
+    """All have the same number of cases, and so the same weights."""
+    cases, each = len(group[0].cases), [_Values(pending) for pending in group]
+    per_stream = max(1, STREAM // (cases + IMAGINED))
     for first in range(0, DRAWS, per_stream):
-        weights = _weights(seed, cases, range(first, min(first + per_stream, DRAWS)))
-        for start in range(0, weights.shape[1], per_batch):
-            yield weights[:, start : start + per_batch]
+        draws = range(first, min(first + per_stream, DRAWS))
+        weights = _weights(seed, cases, draws)
+        for values in each:
+            values.add(weights, last=draws.stop == DRAWS)
+    return [np.concatenate(values.batches, axis=-1) for values in each]
 
 
 @lru_cache(maxsize=2)
@@ -98,6 +142,29 @@ def estimates(
     values = observed(statistic, cases)
     lower, upper = draw(statistic, cases, low, high, seed)
     return [limits(value, lower[row], upper[row], n or len(cases)) for row, value in enumerate(values)]
+
+
+def worked_out(wanted: Sequence[Estimate | Pending], seed: bytes) -> list[Estimate]:
+    """The same list, with each pending statistic's one estimate in its place."""
+    found: dict[int, Estimate] = {}
+    by_size: dict[int, dict[int, Pending]] = defaultdict(dict)
+    for place, one in enumerate(wanted):
+        if isinstance(one, Pending):
+            by_size[len(one.cases)][place] = one
+        else:
+            found[place] = one
+    for alike in by_size.values():
+        for start in range(0, len(alike), TOGETHER):
+            places = list(alike)[start : start + TOGETHER]
+            drawn = _draw_together([alike[place] for place in places], seed)
+            for place, (lower, upper) in zip(places, drawn, strict=True):
+                found[place] = _only_estimate(alike[place], lower[0], upper[0])
+    return [found[place] for place in range(len(wanted))]
+
+
+def _only_estimate(pending: Pending, lower: Floats, upper: Floats) -> Estimate:
+    found = limits(observed(pending.statistic, pending.cases)[0], lower, upper, len(pending.cases))
+    return mapped(found, lambda value: 0 - value) if pending.negated else found
 
 
 def centred(values: Floats, weights: Floats) -> Floats:

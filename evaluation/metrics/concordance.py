@@ -15,6 +15,8 @@ from evaluation.shapes.ratings import Concordance
 PERMUTATIONS = 999
 # Each random stream gives this many shuffles. This is part of the method: another number moves the p-value.
 PER_STREAM = 111
+# Shuffles are not tried if each has less than this chance of reaching the panel's agreement.
+OUT_OF_REACH = 1e-20
 
 
 def kendall_w(ratings: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Concordance:
@@ -75,6 +77,8 @@ def _weighted(cases: Floats, weights: Floats) -> Floats:
 
 def _permutation_p(cases: Floats, seed: bytes) -> float:
     ranks = rankdata(cases, axis=0)
+    if _chance_bound(ranks) < OUT_OF_REACH:
+        return 1 / (PERMUTATIONS + 1)
     found = (ranks.sum(axis=1) ** 2).sum()
     first, *others = in_order(np.sort(ranks, axis=0).T)
     reached = 0
@@ -86,3 +90,19 @@ def _permutation_p(cases: Floats, seed: bytes) -> float:
             sums = sums + own[(keys + np.arange(len(own)) / 2**52).argsort(axis=1)]
         reached += int(((sums**2).sum(axis=1) >= found).sum())
     return (reached + 1) / (PERMUTATIONS + 1)
+
+
+def _chance_bound(ranks: Floats) -> float:
+    """At least the chance that shuffled ranks agree as well as these do, by Azuma and Hoeffding's inequality.
+
+    Agreement is the sum, over raters, of their centred ranks times the earlier raters' sums v. Let a rater's ranks be
+    dealt to the cases from the largest |v| down. Each then moves the expected sum within a range of 2 |v| times the
+    spread of their ranks. The length of v is at most the sum of the earlier raters' lengths.
+    """
+    centred = ranks - ranks.mean(axis=0)
+    squares = (centred**2).sum(axis=0)
+    found = ((centred.sum(axis=1) ** 2).sum() - squares.sum()) / 2
+    if found <= 0:
+        return 1.0
+    ranges = 2 * np.ptp(centred, axis=0)[1:] * np.sqrt(squares).cumsum()[:-1]
+    return float(np.exp(-2 * found**2 / (ranges**2).sum()))

@@ -1,11 +1,9 @@
 """Rank correlations between a score and a rating, with intervals that resample cases."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evaluation.metrics.case_bootstrap import Floats, Statistic, by_chance, estimates, in_step, midranks, total
+from evaluation.metrics.case_bootstrap import Floats, Pending, Statistic, by_chance, in_step, midranks, total, worked_out
 from evaluation.metrics.estimate import Estimate
 from evaluation.metrics.ratings import NO_VARIATION, case_means, in_order, ranked, tally
 from evaluation.metrics.resampling import DEFAULT_SEED
@@ -38,17 +36,22 @@ def rank_correlation(scores: ArrayLike, ratings: ArrayLike, *, seed: bytes = DEF
     (0.8, 0.667)
     """
     means = case_means(np.asarray(ratings, dtype=float))
-    return RankCorrelation(spearman(scores, means, seed=seed), kendall_tau(scores, means, seed=seed))
+    both = [_pending(statistic, scores, means, seed) for statistic in (_weighted_rho, _weighted_tau)]
+    return RankCorrelation(*worked_out(both, seed))
 
 
 def spearman(first: ArrayLike, second: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Estimate:
     """Spearman's rho over the cases that have both values."""
-    return _estimate(_weighted_rho, first, second, seed)
+    return worked_out([pending_spearman(first, second, seed)], seed)[0]
+
+
+def pending_spearman(first: ArrayLike, second: ArrayLike, seed: bytes) -> Estimate | Pending:
+    return _pending(_weighted_rho, first, second, seed)
 
 
 def kendall_tau(first: ArrayLike, second: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Estimate:
     """Kendall's tau-b over the cases that have both values."""
-    return _estimate(_weighted_tau, first, second, seed)
+    return worked_out([_pending(_weighted_tau, first, second, seed)], seed)[0]
 
 
 def why_no_correlation(cases: Floats) -> str | None:
@@ -58,7 +61,7 @@ def why_no_correlation(cases: Floats) -> str | None:
     return None if np.ptp(cases[:, :2], axis=0).all() else NO_VARIATION
 
 
-def _estimate(statistic: Statistic, first: ArrayLike, second: ArrayLike, seed: bytes) -> Estimate:
+def _pending(statistic: Statistic, first: ArrayLike, second: ArrayLike, seed: bytes) -> Estimate | Pending:
     cases = np.column_stack([np.asarray(first, dtype=float), np.asarray(second, dtype=float)])
     cases = cases[~np.isnan(cases).any(axis=1)]
     if reason := why_no_correlation(cases):
@@ -67,10 +70,7 @@ def _estimate(statistic: Statistic, first: ArrayLike, second: ArrayLike, seed: b
     backward = _weighted_rho(ranked(cases), np.ones((len(cases), 1))).item() < 0
     cases = in_order(ranked(cases * [-1 if backward else 1, 1]))
     scales = [np.unique(column) for column in cases.T]
-    (found,) = estimates(statistic, cases, low=by_chance(scales, seed), high=in_step(scales), seed=seed)
-    if backward and found.value is not None and found.low is not None and found.high is not None:
-        return replace(found, value=0 - found.value, low=-found.high, high=-found.low)
-    return found
+    return Pending(statistic, cases, low=by_chance(scales, seed), high=in_step(scales), negated=backward)
 
 
 def _weighted_rho(cases: Floats, weights: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 from scipy.special import ndtri
@@ -26,7 +27,7 @@ class Sample:
     band: Sequence[str] = ()
     band_size: int = 0
 
-    @property
+    @cached_property
     def flagged(self) -> set[str]:
         return set().union(*self.lists.values())
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import BSpline
 from scipy.optimize import brentq
 from scipy.special import bdtr
 
 from evaluation.metrics.alpha import krippendorff_alpha
 from evaluation.metrics.case_bootstrap import Floats
+from evaluation.metrics.dirichlet import chance_at_most
 from evaluation.metrics.estimate import ALPHA, Estimate
 from evaluation.metrics.kappa import kappa_and_ac1
 from evaluation.metrics.ratings import sizes
@@ -129,7 +129,7 @@ def win_p(shares: ArrayLike) -> float:
     values = np.asarray(shares, dtype=float)
     if np.isin(values, (FLAGGED, TIE, CONTROL)).all():
         return float(sign_p((values == FLAGGED).sum(), (values == CONTROL).sum()))
-    return _chance_at_most(TIE, values)
+    return chance_at_most(TIE, values)
 
 
 def sign_p(wins: ArrayLike, losses: ArrayLike) -> Floats:
@@ -137,26 +137,10 @@ def sign_p(wins: ArrayLike, losses: ArrayLike) -> Floats:
     return bdtr(losses, np.add(wins, losses), 0.5)
 
 
-def _chance_at_most(mean: float, shares: Floats) -> float:
-    """The chance that the shares and one imagined loss, under flat Dirichlet weights, average at most `mean`.
-
-    That average has as its density the B-spline whose knots are the values (Curry and Schoenberg 1966). Its
-    distribution function is then a spline of one degree more, so nothing is simulated.
-    """
-    if mean >= shares.max():
-        return 1.0
-    if mean <= 0:
-        return 0.0
-    n = len(shares)
-    knots = np.concatenate([np.full(n + 1, -1.0), [0], np.sort(shares), np.full(n + 1, 2.0)])
-    rising = np.repeat([0.0, 1.0], n + 1)
-    return min(float(BSpline(knots, rising, n)(mean)), 1.0)
-
-
 def _lower_limit(shares: Floats) -> float:
     if not shares.any():
         return 0.0
-    return float(brentq(lambda mean: _chance_at_most(mean, shares) - ALPHA, 0, shares.max(), xtol=1e-11))
+    return float(brentq(lambda mean: chance_at_most(mean, shares) - ALPHA, 0, shares.max(), xtol=1e-11))
 
 
 def tally(shares: Floats) -> Tally:

@@ -12,7 +12,7 @@ from evaluation.shapes.rounds import Flow
 from panel.core.answers import Answer, Kind
 from panel.core.protocol import Rule
 from panel.core.unsettled import CaseStanding, answers_due, count_unsettled
-from panel.core.verdicts import is_tied, verdict
+from panel.core.verdicts import is_tied
 from panel.record import Rater, Record
 
 
@@ -39,28 +39,39 @@ class Sheet:
         chosen = set(self.record.draw.for_everyone)
         return [label for label in self.labels if label in chosen]
 
-    def answers(self, label: str, without: str | None = None) -> list[Answer]:
-        given = self.record.answers.get(label, {})
-        return [given[seat] for seat in self.seats if seat in given and seat != without]
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {seat: column for column, seat in enumerate(self.seats)}
 
-    def adjudication(self, label: str) -> Answer | None:
-        given = self.record.answers.get(label, {})
-        rulings = (given.get(rater.seat) for rater in self.record.raters if rater.adjudicator)
-        return next((ruling for ruling in rulings if ruling and ruling.judged), None)
+    @cached_property
+    def _adjudicators(self) -> list[str]:
+        return [rater.seat for rater in self.record.raters if rater.adjudicator]
+
+    def answers(self, label: str) -> Sequence[Answer]:
+        """The panel's, on an item that is no repeat."""
+        return self.standings[label].answers
 
     def verdicts(self, labels: Sequence[str], rule: Rule, without: str | None = None) -> dict[str, bool | None]:
-        cut_off = self.record.protocol.cut_off
-        return {
-            label: verdict(self.answers(label, without), rule, cut_off, self.adjudication(label)) for label in labels
-        }
+        """`without` is a seat of the panel."""
+        found = {}
+        for label in labels:
+            standing = self.standings[label]
+            votes = standing.votes
+            if without and (own := self.record.answers.get(label, {}).get(without)) and own.judged:
+                votes = votes.plus(own, -1)
+            found[label] = votes.verdict(rule, self.record.protocol.cut_off, standing.adjudication)
+        return found
 
     @cached_property
     def standings(self) -> dict[str, CaseStanding]:
-        protocol = self.record.protocol
+        protocol, standings = self.record.protocol, {}
         due = answers_due(protocol, self.record.first_panel)
-        return {
-            label: CaseStanding(protocol, self.answers(label), due, self.adjudication(label)) for label in self.labels
-        }
+        for label in self.labels:
+            given = self.record.answers.get(label, {})
+            answers = [answer for seat, answer in given.items() if seat in self._columns]
+            rulings = (given[seat] for seat in self._adjudicators if seat in given and given[seat].judged)
+            standings[label] = CaseStanding(protocol, answers, due, next(rulings, None))
+        return standings
 
     @cached_property
     def settled_verdicts(self) -> dict[str, bool | None]:
@@ -86,10 +97,9 @@ class Sheet:
         """Items by seats, with NaN where there is no judgment."""
         matrix = np.full((len(labels), len(self.seats)), np.nan)
         for row, label in enumerate(labels):
-            given = self.record.answers.get(label, {})
-            for column, seat in enumerate(self.seats):
-                if seat in given and given[seat].judged:
-                    matrix[row, column] = value(given[seat])
+            for seat, answer in self.record.answers.get(label, {}).items():
+                if seat in self._columns and answer.judged:
+                    matrix[row, self._columns[seat]] = value(answer)
         return matrix
 
     def ratings(self, labels: Sequence[str]) -> Floats:
@@ -105,7 +115,7 @@ class Sheet:
     def flow(self, labels: Collection[str]) -> Flow:
         answers = {label: self.answers(label) for label in labels}
         kinds = [answer.kind for given in answers.values() for answer in given]
-        judged = sum(any(answer.judged for answer in given) for given in answers.values())
+        judged = sum(self.standings[label].judged > 0 for label in answers)
         by_majority = self.record.protocol.verdict_rule == Rule.MAJORITY
         tied = [label for label, given in answers.items() if by_majority and is_tied(given)]
         return Flow(
@@ -113,7 +123,7 @@ class Sheet:
             with_verdict=judged,
             no_verdict=len(labels) - judged,
             tied=len(tied),
-            adjudicated=sum(self.adjudication(label) is not None for label in tied),
+            adjudicated=sum(self.standings[label].adjudication is not None for label in tied),
             judgments=kinds.count(Kind.JUDGED),
             cannot_judge=kinds.count(Kind.CANNOT_JUDGE),
             recognised=kinds.count(Kind.RECOGNISED),

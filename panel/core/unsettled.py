@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from panel.core.answers import Answer, Choice
 from panel.core.protocol import SCALE, Protocol, Rule
-from panel.core.verdicts import flagged_share, verdict
+from panel.core.verdicts import Votes, flagged_share
 
 _NO = Answer(rating=SCALE[0], of_interest=False)
 _YES = Answer(rating=SCALE[-1], of_interest=True)
@@ -32,15 +33,19 @@ class CaseStanding:
     due: int
     adjudication: Answer | None = None
 
+    @cached_property
+    def votes(self) -> Votes:
+        return Votes.of(self.answers)
+
     @property
     def judged(self) -> int:
-        return sum(answer.judged for answer in self.answers)
+        return self.votes.judged
 
     @property
     def owed(self) -> int:
         return max(self.due - len(self.answers), 0)
 
-    @property
+    @cached_property
     def settled_verdict(self) -> bool | None:
         """The verdict, if it stands whatever the raters and the adjudicator have yet to say."""
         if not self.judged:
@@ -50,8 +55,7 @@ class CaseStanding:
 
     def _verdict_if(self, missing: Answer) -> bool | None:
         ruling = (self.adjudication or missing) if self.protocol.adjudicate else None
-        answers = [*self.answers, *[missing] * self.owed]
-        return verdict(answers, self.protocol.verdict_rule, self.protocol.cut_off, ruling)
+        return self.votes.plus(missing, self.owed).verdict(self.protocol.verdict_rule, self.protocol.cut_off, ruling)
 
     def share_range(self, flagged_side: Choice) -> tuple[float, float]:
         """A pair's share if every missing answer went to the control, and if every one went to the flagged person."""

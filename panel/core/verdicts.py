@@ -1,41 +1,62 @@
 """From raters' answers to the panel's verdict on a case, or its share for a pair."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from panel.core.answers import Answer, Choice
+from panel.core.answers import Answer, Choice, Kind
 from panel.core.protocol import Rule
 
 
-def _votes(answers: Iterable[Answer]) -> tuple[int, int]:
-    votes = [answer.of_interest for answer in answers if answer.judged]
-    return votes.count(True), votes.count(False)
+class Votes(NamedTuple):
+    """All that a verdict takes from some answers."""
+
+    judged: int
+    yes: int
+    no: int
+    rating_sum: int
+
+    @classmethod
+    def of(cls, answers: Iterable[Answer]) -> "Votes":
+        judged = [answer for answer in answers if answer.kind == Kind.JUDGED]
+        votes = [answer.of_interest for answer in judged]
+        return cls(len(judged), votes.count(True), votes.count(False), sum(answer.rating or 0 for answer in judged))
+
+    def plus(self, answer: Answer, times: int) -> "Votes":
+        """With a judged answer so many more times, or with −1 once less."""
+        return Votes(
+            self.judged + times,
+            self.yes + times * (answer.of_interest is True),
+            self.no + times * (answer.of_interest is False),
+            self.rating_sum + times * (answer.rating or 0),
+        )
+
+    def verdict(self, rule: Rule, cut_off: float, adjudication: Answer | None = None) -> bool | None:
+        if not self.judged:
+            return None
+        if rule == Rule.MEAN:
+            return self.rating_sum / self.judged >= cut_off
+        if rule == Rule.ANY:
+            return self.yes > 0
+        if rule == Rule.ALL:
+            return self.no == 0
+        if self.yes == self.no and adjudication is not None:
+            return bool(adjudication.of_interest)
+        return self.yes > self.no
 
 
 def verdict(answers: Iterable[Answer], rule: Rule, cut_off: float, adjudication: Answer | None = None) -> bool | None:
     """Whether a case is of interest, by those who judged it; None if nobody did."""
-    judged = [answer for answer in answers if answer.judged]
-    if not judged:
-        return None
-    if rule == Rule.MEAN:
-        return sum(answer.rating or 0 for answer in judged) / len(judged) >= cut_off
-    yes, no = _votes(judged)
-    if rule == Rule.ANY:
-        return yes > 0
-    if rule == Rule.ALL:
-        return no == 0
-    if yes == no and adjudication is not None:
-        return bool(adjudication.of_interest)
-    return yes > no
+    return Votes.of(answers).verdict(rule, cut_off, adjudication)
 
 
 def is_tied(answers: Iterable[Answer]) -> bool:
-    yes, no = _votes(answers)
+    _, yes, no, _ = Votes.of(answers)
     return yes == no > 0
 
 
 def is_decided(answers: Iterable[Answer], waiting: int, *, adjudicate: bool = False) -> bool:
     """Whether the majority's verdict stands whatever the `waiting` raters, who have not answered, would say."""
-    yes, no = _votes(answers)
+    _, yes, no, _ = Votes.of(answers)
     # A tie is "no", unless an adjudicator would settle it.
     return yes > no + waiting or (no > 0 and no >= yes + waiting + adjudicate)
 

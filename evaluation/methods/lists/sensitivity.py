@@ -16,12 +16,16 @@ class Recounts:
         self.settled = sheet.settled_verdicts if sheet.record.method_version.counts_both_ways else verdicts
         labels, frozen = sheet.for_everyone, sheet.record.protocol.verdict_rule
         self.by_rule = {rule: sheet.verdicts(labels, rule) for rule in Rule}
-        self.without = {seat: sheet.verdicts(labels, frozen, without=seat) for seat in sheet.seats}
+        self.without: dict[str, list[WithoutRater]] = {tool: [] for tool in sample.lists}
+        for seat in sheet.seats:
+            others = sheet.verdicts(labels, frozen, without=seat)
+            for tool, rows in self.without.items():
+                rows.append(WithoutRater(seat, self._recount(tool, others)))
 
     def of(self, tool: str) -> Sensitivity:
         return Sensitivity(
             rules=[UnderRule(rule, self._recount(tool, found)) for rule, found in self.by_rule.items()],
-            without_rater=[WithoutRater(seat, self._recount(tool, found)) for seat, found in self.without.items()],
+            without_rater=self.without[tool],
             unrated=Unrated(
                 worst=self._recount(tool, self._filled(tool, listed_are_hits=False)),
                 best=self._recount(tool, self._filled(tool, listed_are_hits=True)),
