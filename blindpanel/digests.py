@@ -6,6 +6,8 @@ from typing import Any
 
 # What the first audit entry of a study has in place of a previous entry's hash.
 CHAIN_START = "0" * 64
+CANONICAL: dict[str, Any] = {"sort_keys": True, "separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
+_ENCODER = json.JSONEncoder(**CANONICAL)
 
 
 def context(study: object, purpose: str) -> bytes:
@@ -15,7 +17,7 @@ def context(study: object, purpose: str) -> bytes:
 
 def canonical(value: Any) -> bytes:
     """One spelling for a JSON value: sorted keys, no spaces, UTF-8."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode()
+    return _ENCODER.encode(value).encode()
 
 
 def digest(study: object, purpose: str, data: bytes) -> str:

@@ -127,6 +127,8 @@ class AuditEntry(models.Model):
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(name="chain_never_forks", fields=["study", "number"])]
+        # Nearly all entries are saved answers, and pages look for the others.
+        indexes = [models.Index(name="entries_by_action", fields=["study", "action", "number"])]
 
 
 class Parcel(models.Model):

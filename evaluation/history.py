@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
-from evaluation.findings import results_of
+from evaluation.findings import results_to_show
 from evaluation.presentation.rounds import opening
 from panel.cases.caveats import caveats_of
 from panel.models import Round, State, Tool
@@ -42,7 +42,7 @@ def _version(actor: Actor, tool: Tool, rounds: list[Round]) -> Version:
                 tested_in = round
     if tested_in is None or not actor.can(Can.SEE_RESULTS):
         return Version(tool, own)
-    shown = opening(results_of(actor, tested_in))
+    shown = opening(results_to_show(actor, tested_in))
     said = [shown.verdict, *(caveat.warning for caveat in caveats_of(tested_in))]
     if actor.study.simulated:
         said.insert(0, "Simulated:")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from blindpanel.studies.access import Actor
 from deidentify.roster.known_outcomes import has_outcomes
-from evaluation.findings import results_of
+from evaluation.findings import results_to_show
 from evaluation.groups import wording as by_group
 from evaluation.groups.stored import tables_for
 from evaluation.outcomes.beside_finding import with_outcomes, with_outcomes_of_versions
@@ -20,7 +20,7 @@ NAMED_REVIEW = "The raters knew whom they were judging, and what they knew of a 
 
 def opening_of(actor: Actor, round: Round) -> Opening:
     """It quotes no field, source or reason: those could name a rival tool. Analysts are told nothing of groups."""
-    opening = rounds.opening(results_of(actor, round))
+    opening = rounds.opening(results_to_show(actor, round))
     shown = [caveat.warning for caveat in caveats_of(round)]
     if round.protocol.named_review:
         shown.append(NAMED_REVIEW)

@@ -7,7 +7,7 @@ comments are made from those copies. Importing this module needs no database.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -207,6 +207,16 @@ def for_tool(result: Json, tool_name: str) -> Json:
     return {**_copy(result, {**HEADING, **LIST_RULES}), **own, "cases": judged, "finding": finding}
 
 
+def case_places(actor: "Actor", round: "Round", flagged_by: list[list[str]]) -> Sequence[int]:
+    """Which of the rows `cases` passes on, given the tools that flagged each."""
+    if not actor.only_tool:
+        return range(len(flagged_by))
+    if not sees_people(actor, round):
+        return []
+    names = tool_names(actor, round)
+    return [place for place, tools in enumerate(flagged_by) if _shows_case(tools, names)]
+
+
 def cases(actor: "Actor", round: "Round", rows: list[Json]) -> list[Json]:
     if not actor.only_tool:
         return rows
@@ -216,7 +226,11 @@ def cases(actor: "Actor", round: "Round", rows: list[Json]) -> list[Json]:
 def cases_for_tools(rows: list[Json], names: list[str]) -> list[Json]:
     """These tools' own lists, any band and the controls: even a case's presence would tell that a rival flagged it."""
     shown = {**CASE, **_each("ranks scores", dict.fromkeys(names, WHOLE))}
-    return [_copy(row, shown) for row in rows if not row["ranks"] or row["ranks"].keys() & names]
+    return [_copy(row, shown) for row in rows if _shows_case(row["ranks"], names)]
+
+
+def _shows_case(flagged_by: Collection[str], names: list[str]) -> bool:
+    return not flagged_by or any(name in flagged_by for name in names)
 
 
 def outcomes(actor: "Actor", result: Json) -> Json:

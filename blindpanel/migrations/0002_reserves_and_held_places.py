@@ -41,4 +41,8 @@ class Migration(migrations.Migration):
             model_name='member',
             constraint=models.CheckConstraint(condition=models.Q(('user__isnull', False), models.Q(('role', 'rater'), models.Q(('held_for_email', ''), _negated=True)), _connector='OR'), name='only_raters_are_awaited'),
         ),
+        migrations.AddIndex(
+            model_name='auditentry',
+            index=models.Index(fields=['study', 'action', 'number'], name='entries_by_action'),
+        ),
     ]

@@ -2,7 +2,7 @@
 
 from blindpanel.errors import NotFound
 from blindpanel.studies.access import Actor
-from evaluation.findings import results_of
+from evaluation.findings import results_to_show
 from evaluation.outcomes import wording as against_outcomes
 from evaluation.outcomes.stored import known_outcomes
 from evaluation.presentation import rounds
@@ -15,7 +15,7 @@ def chart_of(actor: Actor, round: Round, slug: str) -> str:
     if slug.startswith(against_outcomes.CHART_PREFIX):
         sections = against_outcomes.sections(known_outcomes(actor, round))
     else:
-        sections = rounds.sections(results_of(actor, round))
+        sections = rounds.sections(results_to_show(actor, round))
     for section in sections:
         for chart in section.charts:
             if chart.slug == slug:

@@ -23,7 +23,8 @@ def ratings(actor: Actor, round: Round) -> Tidy:
 
 
 def _rating_rows(actor: Actor, round: Round) -> Iterator[Row]:
-    record, by_label = closed.record_of(actor, round), {case.label: case for case in cases_of(actor, round)}
+    record, seen = closed.record_of(actor, round), cases_of(actor, round)
+    by_label = {case.label: case for case in seen}
     raters = {rater.seat: vars(rater) for rater in record.raters}
     reasons = visibility.protocol(actor, record.protocol).reasons
     # By item and seat, whether the rater had been handed it.
@@ -32,7 +33,7 @@ def _rating_rows(actor: Actor, round: Round) -> Iterator[Row]:
     for label, number, position in assignments.values_list("case__label", "seat__number", "position"):
         assigned[label][seat_label(number)] = position is not None
 
-    for item in items_of(actor, round):
+    for item in items_of(round, seen):
         shown = [by_label[label] for label in item.cases]
         about = _about(item, shown)
         if not assigned[item.label]:

@@ -8,6 +8,7 @@ from evaluation.metrics.estimate import Estimate
 from evaluation.presentation.blocks import Box, Grid, Section
 from evaluation.presentation.opening import Opening
 from evaluation.results.sheet import Sheet
+from evaluation.shapes.json import Json
 from evaluation.shapes.rounds import CaseRow, RoundResult
 from panel.core.draw import Item
 from panel.core.protocol import Protocol
@@ -47,6 +48,8 @@ class Evaluation(Generic[R]):
     # Every measure, in sections that open on request. The first one's lead gives way to the headline.
     sections: Callable[[R], list[Section]]
     case_grid: Callable[[Sequence[CaseRow]], Grid]
+    # Leaves out of its JSON the points that charts have no room for. All the words stay the same.
+    abridge: Callable[[Json], Json] = lambda result: result
 
     # The report.
     title: Callable[[Protocol], str]

@@ -3,7 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evaluation.metrics.case_bootstrap import Floats, Pending, Statistic, by_chance, in_step, midranks, total, worked_out
+from evaluation.metrics.case_bootstrap import (
+    Floats,
+    Pending,
+    Statistic,
+    by_chance,
+    in_step,
+    midranks,
+    total,
+    worked_out,
+)
 from evaluation.metrics.estimate import Estimate
 from evaluation.metrics.ratings import NO_VARIATION, case_means, in_order, ranked, tally
 from evaluation.metrics.resampling import DEFAULT_SEED

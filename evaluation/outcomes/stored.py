@@ -43,7 +43,7 @@ def _kept(actor: Actor, round: Round) -> Json:
 
     from evaluation.outcomes.compute import against_outcomes
 
-    record, population = closed.record_of(actor, round), closed.population_of(actor, round)
+    record, population = closed.record_without_answers(actor, round), closed.population_of(actor, round)
     outcomes = outcomes_of(actor.study, population.codes)
     result = as_json(against_outcomes(record, population, outcomes, seen, cases_of(actor, round)))
     with locked(actor.study):

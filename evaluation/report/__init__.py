@@ -5,7 +5,7 @@ from django.utils import timezone
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from evaluation.downloads.files import File, hand_out
-from evaluation.findings import cases_of, results_of
+from evaluation.findings import cases_of, results_to_show
 from evaluation.groups import wording as by_group
 from evaluation.groups.stored import tables_for
 from evaluation.methods import read_result
@@ -37,9 +37,9 @@ SOURCE = (
 
 def report_of(actor: Actor, round: Round) -> Report:
     closed.require_closed(actor, round, Can.SEE_REPORT)
-    stored, departures = results_of(actor, round), departures_of(actor, round)
+    stored, departures = results_to_show(actor, round), departures_of(actor, round)
     method, result = read_result(stored)
-    history = [(other, results_of(actor, other)) for other in actor.study.rounds.filter(state=State.CLOSED)]
+    history = [(other, results_to_show(actor, other)) for other in actor.study.rounds.filter(state=State.CLOSED)]
     groups = tables_for(actor, round)
     return Report(
         title=method.title(round.protocol),

@@ -9,7 +9,7 @@ from django.db.models import Count
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.decoding import requests_of
-from evaluation.findings import results_of
+from evaluation.findings import results_to_show
 from evaluation.methods import EVALUATIONS, read_result
 from evaluation.presentation.blocks import Grid, Section
 from evaluation.presentation.numbers import counted, people
@@ -33,7 +33,7 @@ class Departure:
 def departures_of(actor: Actor, round: Round) -> list[Departure]:
     """All that was looked for, found or not. Those of the study are as they stand today."""
     closed.require_closed(actor, round, Can.SEE_REPORT)
-    _, result = read_result(results_of(actor, round))
+    _, result = read_result(results_to_show(actor, round))
     of_people = _of_people(round, result) if round.protocol.draws_people else []
     return [*_of_the_draw(round), *of_people, *_of_the_panel(round, result), *_of_the_study(round)]
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from evaluation.downloads.charts import chart_of
-from evaluation.findings import cases_of, comments_of, results_of
+from evaluation.findings import Cases, comments_of, results_to_show
 from evaluation.groups import wording as by_group
 from evaluation.groups.stored import tables_for
 from evaluation.methods import EVALUATIONS
@@ -24,6 +24,7 @@ from panel.models import Round
 from panel.views import round_view
 
 CASES_A_PAGE = 250
+COMMENTS_A_PAGE = 100
 
 
 def chart_address(round: Round) -> Callable[[Chart], str]:
@@ -34,9 +35,10 @@ def chart_address(round: Round) -> Callable[[Chart], str]:
 @round_view(Can.SEE_RESULTS)
 @require_safe
 def results(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
-    result = results_of(actor, round)
+    result = results_to_show(actor, round)
     sections = illustrated(rounds.sections(result), chart_address(round))
-    page = Paginator(cases_of(actor, round), CASES_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(Cases(actor, round), CASES_A_PAGE).get_page(request.GET.get("page"))
+    comments = Paginator(comments_of(actor, round), COMMENTS_A_PAGE).get_page(request.GET.get("comments"))
     context = {
         "round": round,
         "opening": opening_of(actor, round),
@@ -46,7 +48,8 @@ def results(request: HttpRequest, actor: Actor, round: Round) -> HttpResponse:
         "page": page,
         "sees_people": visibility.sees_people(actor, round),
         "cases": EVALUATIONS[round.protocol.method].case_grid(list(page)),
-        "comments": Grid("Released comments", ["Case or pair", "Seat", "Comment"], comments_of(actor, round)),
+        "comments": Grid("Released comments", ["Case or pair", "Seat", "Comment"], list(comments)),
+        "comments_page": comments,
         "comments_waiting": round.comments_waiting if visibility.sees_whole_study(actor) else 0,
     }
     if tables := tables_for(actor, round):

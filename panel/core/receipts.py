@@ -6,7 +6,8 @@ differently, and every earlier round would fail its own receipt.
 
 from typing import Any
 
-from blindpanel.digests import canonical, digest
+from blindpanel import large_json
+from blindpanel.digests import CANONICAL, canonical, digest
 from panel.core.draw import Population
 
 Stored = dict[str, Any]
@@ -46,4 +47,4 @@ def rating_digest(
 
 def results_digest(study: object, results: Stored, secret: bytes) -> str:
     """Salted with the secret, since the audit trail outlives shredding and a small round's results could be tried."""
-    return digest(study, "results", secret + canonical(results))
+    return digest(study, "results", secret + large_json.dumps(results, **CANONICAL))

@@ -14,8 +14,8 @@ from deidentify.storage import store
 from panel.cases.corrections import Guard
 from panel.models import Round, State
 from panel.rating.answering import MAX_COMMENT
-from panel.rating.ratings import Saved, comment_digest, comment_purpose, current_ratings
-from panel.rounds import documents, lifecycle
+from panel.rating.ratings import comment_digest, comment_purpose, each_current
+from panel.rounds import derived, documents, lifecycle
 from panel.rounds.closed import require_closed
 
 # A placeholder can be longer than the name that it replaces.
@@ -62,11 +62,9 @@ def open_comments(actor: Actor, round: Round, key: IdentityKey, part: slice = sl
         return _COLLEAGUE.sub("person", redaction.redact(text))
 
     comments = []
-    for number, (id, saved) in list(enumerate(_commented(round).items(), 1))[part]:
-        typed = key.unseal(saved.sealed_comment, comment_purpose(round, saved.seat, saved.item)).decode()
-        comments.append(
-            Comment(id, number, typed, decided.get(id) or suggest(typed, saved.item), decided.get(id) == "")
-        )
+    for number, (id, (seat, item, sealed)) in list(enumerate(_commented(round).items(), 1))[part]:
+        typed = key.unseal(bytes.fromhex(sealed), comment_purpose(round, seat, item)).decode()
+        comments.append(Comment(id, number, typed, decided.get(id) or suggest(typed, item), decided.get(id) == ""))
     return comments
 
 
@@ -109,7 +107,9 @@ def released_comments(actor: Actor, round: Round) -> dict[tuple[str, str], str]:
     """By seat and item. For an analyst limited to one tool, the caller narrows the items, as with the record."""
     require_closed(actor, round)
     decided = _decisions(round)
-    released = {(saved.seat, saved.item): decided[id] for id, saved in _commented(round).items() if decided.get(id)}
+    if not any(decided.values()):
+        return {}
+    released = {(seat, item): decided[id] for id, (seat, item, _) in _commented(round).items() if decided.get(id)}
     return dict(sorted(released.items()))
 
 
@@ -119,10 +119,18 @@ def _require_review(actor: Actor, round: Round) -> None:
     lifecycle.require_state(round, State.CLOSED)
 
 
-def _commented(round: Round) -> dict[str, Saved]:
-    """The digest of a ciphertext is random, so this order follows neither rater, case nor time."""
-    saved = (rating for rating in current_ratings(round) if rating.sealed_comment)
-    found = {comment_digest(round.study_id, rating.sealed_comment)[:16]: rating for rating in saved}
+def _commented(round: Round) -> dict[str, list[str]]:
+    """By ID: the seat, the item and the sealed comment in hex. Finding them opens every rating, so it is done once.
+
+    The ID is the digest of a ciphertext, which is random, so this order follows neither rater, case nor time.
+    """
+    found = derived.read(round, "commented")
+    if found is None:
+        found = {}
+        for rating in each_current(round):
+            if sealed := rating.sealed_comment:
+                found[comment_digest(round.study_id, sealed)[:16]] = [rating.seat, rating.item, sealed.hex()]
+        derived.keep(round, {"commented": found})
     return dict(sorted(found.items()))
 
 

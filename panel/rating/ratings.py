@@ -2,7 +2,9 @@
 
 import json
 import os
+import sys
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +20,8 @@ from panel.models import Assignment, Rating, Round, Seat, seat_label
 
 # Every answer is padded to this many characters, so that a row's length does not tell how many reasons it has.
 ANSWER_WIDTH = 120
+# How many ratings are read at a time.
+AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -103,42 +107,62 @@ def own_rating(key: DataKey, assignment: Assignment, *, back: int = 0) -> Saved 
     version = assignment.latest_version - back
     if version < 1:
         return None
-    return _opened(key, assignment.ratings.get(version=version), assignment.seat.number, assignment.case.label)
+    rating = assignment.ratings.get(version=version)
+    return _Opener(key).open(rating, assignment.seat.number, assignment.case.label)
 
 
 def all_ratings(round: Round) -> list[Saved]:
+    return list(each_version(round))
+
+
+def each_version(round: Round) -> Iterator[Saved]:
     """Every version, in the order of the audit trail."""
-    return _open_all(round, Rating.objects.all())
+    # Only the numbers are sorted, since SQLite would hold all the rows in memory to do so.
+    numbers = list(Rating.objects.filter(assignment__seat__round=round).order_by("entry").values_list("pk", flat=True))
+    for start in range(0, len(numbers), AT_ONCE):
+        yield from _open_all(round, Rating.objects.filter(pk__in=numbers[start : start + AT_ONCE]).order_by("entry"))
 
 
 def current_ratings(round: Round, **where: object) -> list[Saved]:
-    """Each rater's last answer. `where` narrows it down by assignment, as in `case=case`."""
+    """`each_current`, in the order of the audit trail."""
+    return sorted(each_current(round, **where), key=lambda rating: rating.entry)
+
+
+def each_current(round: Round, **where: object) -> Iterator[Saved]:
+    """Each rater's last answer, in any order. `where` narrows it down by assignment, as in `case=case`."""
     narrowed = {f"assignment__{name}": value for name, value in where.items()}
-    latest = _open_all(round, Rating.objects.filter(version=F("assignment__version"), **narrowed))
+    latest = Rating.objects.filter(assignment__seat__round=round, version=F("assignment__version"), **narrowed)
     # A seat that was released may end on a withdrawal.
-    return [rating for rating in latest if not rating.answer.withdrawn]
+    return (rating for rating in _open_all(round, latest) if not rating.answer.withdrawn)
 
 
-def by_item(ratings: list[Saved]) -> dict[str, dict[str, Answer]]:
+def by_item(ratings: Iterable[Saved]) -> dict[str, dict[str, Answer]]:
     """Answers by item label, then by seat."""
     answers: dict[str, dict[str, Answer]] = {}
     for rating in ratings:
-        answers.setdefault(rating.item, {})[rating.seat] = rating.answer
+        answers.setdefault(rating.item, {})[sys.intern(rating.seat)] = rating.answer
     return answers
 
 
-def _open_all(round: Round, ratings: QuerySet[Rating]) -> list[Saved]:
-    key = DataKey(round.study)
-    named = ratings.filter(assignment__seat__round=round).annotate(
-        seat=F("assignment__seat__number"), item=F("assignment__case__label")
-    )
-    return [_opened(key, rating, rating.seat, rating.item) for rating in named.order_by("entry")]
+def _open_all(round: Round, ratings: QuerySet[Rating]) -> Iterator[Saved]:
+    opener = _Opener(DataKey(round.study))
+    named = ratings.annotate(seat=F("assignment__seat__number"), item=F("assignment__case__label"))
+    for rating in named.defer("study").iterator(AT_ONCE):
+        yield opener.open(rating, rating.seat, rating.item)
 
 
-def _opened(key: DataKey, rating: Rating, seat: int, item: str) -> Saved:
-    content = key.open_json(rating)
-    comment, salt = bytes.fromhex(content.pop("comment")), content.pop("salt")
-    mark = content.pop("mark", "")
-    content.pop("pad", None)
-    answer = Answer.from_json(content)
-    return Saved(seat_label(seat), item, rating.version, answer, comment, salt, rating.entry, content, mark)
+class _Opener:
+    def __init__(self, key: DataKey) -> None:
+        self._key = key
+        # There are few different answers, so a large round's ratings share them.
+        self._answers: dict[str, Answer] = {}
+
+    def open(self, rating: Rating, seat: int, item: str) -> Saved:
+        content = self._key.open_json(rating)
+        comment, salt = bytes.fromhex(content.pop("comment")), content.pop("salt")
+        mark = content.pop("mark", "")
+        content.pop("pad", None)
+        if (spelt := repr(content)) not in self._answers:
+            self._answers[spelt] = Answer.from_json(content)
+        answer = self._answers[spelt]
+        return Saved(seat_label(seat), item, rating.version, answer, comment, salt, rating.entry, content, mark)

@@ -6,15 +6,13 @@ from panel.core.answers import Answer
 from panel.core.evidence import BLOCK
 from panel.core.unsettled import CaseStanding, Unsettled, answers_due, count_blindly
 from panel.models import Round, State
-from panel.rating.ratings import by_item, current_ratings
+from panel.rating.ratings import by_item, current_ratings, each_current
 from panel.rounds import documents
 
 
 def first_panel(round: Round) -> int:
     """How many raters were seated at opening, an adjudicator aside."""
-    # Bounded on both sides, so that the trail's ratings are never read.
-    frozen = (round.freeze_receipt or {})["chain"]["number"]
-    entries = round.study.audit_trail.filter(number__gt=frozen, data__round=round.number).order_by("number")
+    entries = round.study.audit_trail.filter(data__round=round.number)
     opened = entries.filter(action="round.opened")[0]
     seated = entries.filter(number__lt=opened.number, action="round.seated")
     return sum(not entry.data["adjudicator"] for entry in seated)
@@ -29,7 +27,7 @@ def unsettled_now(actor: Actor, round: Round) -> Unsettled | None:
     labels = [item.label for item in documents.draw_of(round).items if not item.is_repeat]
     if round.enough_evidence:
         labels = labels[: round.blocks_counted * BLOCK]
-    answers = by_item(current_ratings(round, seat__adjudicator=False))
+    answers = by_item(each_current(round, seat__adjudicator=False))
     rulings: dict[str, Answer] = {}
     for ruling in current_ratings(round, seat__adjudicator=True):
         if ruling.answer.judged:

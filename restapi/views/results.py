@@ -12,7 +12,7 @@ from evaluation.bundle import build_bundle, bundle_name
 from evaluation.downloads.charts import chart_of
 from evaluation.downloads.files import CONTENT_TYPES
 from evaluation.exports import EXPORTS, export
-from evaluation.findings import cases_of, comments_of, results_of
+from evaluation.findings import Cases, comments_of, results_of, results_to_show
 from evaluation.outcomes.stored import known_outcomes
 from evaluation.presentation import rounds
 from evaluation.report import report_of, report_pdf
@@ -21,6 +21,12 @@ from panel.models import Round
 from restapi.endpoint import endpoint
 from restapi.serializers import Figures, counts, gives, texts
 
+
+class _Scores(DictField):
+    def to_representation(self, value: Any) -> Any:
+        return {tool: score if isfinite(score) else None for tool, score in value.items()}
+
+
 CaseResult = gives(
     "CaseResult",
     code=CharField(help_text="In a scenario round, the scenario's name."),
@@ -28,7 +34,7 @@ CaseResult = gives(
     arm=CharField(help_text="`flagged`, `band` or `control`; empty for a scenario."),
     ranks=counts(help_text="By tool, for those that flagged the case."),
     band_rank=IntegerField(allow_null=True, help_text="For someone who was sampled from the band below the list."),
-    scores=DictField(help_text="By tool. Null where the tool gave none, so that the person ranks lowest."),
+    scores=_Scores(help_text="By tool. Null where the tool gave none, so that the person ranks lowest."),
     answered=IntegerField(),
     judged=IntegerField(),
     mean_rating=FloatField(allow_null=True),
@@ -83,17 +89,14 @@ def get_results(actor: Actor, round: Round) -> Any:
 @endpoint(Can.SEE_RESULTS, gives=gives("Explained", headline=CharField(), sections=Section(many=True)))
 def explain_results(actor: Actor, round: Round) -> Any:
     """Get the results in words, as the page shows them."""
-    result = results_of(actor, round)
+    result = results_to_show(actor, round)
     return {"headline": rounds.headline(result), "sections": rounds.sections(result)}
 
 
 @endpoint(Can.SEE_RESULTS, lists=CaseResult)
 def list_case_results(actor: Actor, round: Round) -> Any:
     """List the cases by code, with arm, scores and verdict."""
-    return [
-        vars(row) | {"scores": {tool: score if isfinite(score) else None for tool, score in row.scores.items()}}
-        for row in cases_of(actor, round)
-    ]
+    return Cases(actor, round)
 
 
 @endpoint(Can.SEE_RESULTS, lists=gives("ReleasedComment", label=CharField(), seat=CharField(), text=CharField()))

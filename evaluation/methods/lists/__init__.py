@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from evaluation.methods.evaluation import Evaluation
 from evaluation.methods.lists import report, wording
+from evaluation.methods.lists.abridging import abridged
 from evaluation.methods.lists.opening import opening
 from evaluation.methods.lists.result import ListResult
 from evaluation.methods.shared import arm_of, blind_title
@@ -31,6 +32,7 @@ LIST = Evaluation(
     opening=opening,
     sections=wording.sections,
     case_grid=wording.case_grid,
+    abridge=abridged,
     title=blind_title,
     limits=report.LIMITS,
     design=report.design,

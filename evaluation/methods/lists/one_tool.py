@@ -139,9 +139,12 @@ def _per_ten_thousand(share: Number) -> str:
     return rough(10_000 * float(share or 0))
 
 
+def tabled_lengths(listed: int) -> set[int]:
+    return {1, *(max(round(listed * tenth / 10), 1) for tenth in (1, 2, 4, 6, 8, 10))}
+
+
 def threshold_grid(tool: ToolResult) -> Grid:
-    listed = len(tool.thresholds)
-    tops = {1, *(max(round(listed * tenth / 10), 1) for tenth in (1, 2, 4, 6, 8, 10))}
+    tops = tabled_lengths(tool.thresholds[-1].top)
     rows = [
         [
             f"Top {row.top:,}",

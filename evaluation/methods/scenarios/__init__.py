@@ -2,6 +2,7 @@
 
 from evaluation.methods.evaluation import Evaluation
 from evaluation.methods.scenarios import report, wording
+from evaluation.methods.scenarios.abridging import abridged
 from evaluation.methods.scenarios.opening import opening
 from evaluation.methods.scenarios.result import ScenarioResult
 from evaluation.results.sheet import Sheet
@@ -20,6 +21,7 @@ SCENARIOS = Evaluation(
     opening=opening,
     sections=wording.sections,
     case_grid=wording.case_grid,
+    abridge=abridged,
     title=lambda protocol: "Models against expert judgment",
     limits=report.LIMITS,
     design=report.design,
