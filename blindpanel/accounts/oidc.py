@@ -65,6 +65,8 @@ class Attempt:
     callback: str
     # How many seconds ago the person may at most have signed in at the provider. None leaves that to the provider.
     max_age: int | None = None
+    # The provider must ask again, even if it still knows the person.
+    afresh: bool = False
     state: str = field(default_factory=secrets.token_urlsafe)
     nonce: str = field(default_factory=secrets.token_urlsafe)
     verifier: str = field(default_factory=secrets.token_urlsafe)
@@ -110,8 +112,7 @@ class Client:
             query["acr_values"] = " ".join(self.provider.acr_values)
         if attempt.max_age is not None:
             query["max_age"] = str(attempt.max_age)
-        if attempt.max_age == 0:
-            # Some providers read a max_age of 0 as none.
+        if attempt.afresh:
             query["prompt"] = "login"
         endpoint = self._endpoint("authorization_endpoint")
         return endpoint + ("&" if "?" in endpoint else "?") + urlencode(query, quote_via=quote)
@@ -154,14 +155,16 @@ class Client:
         if "client_secret_post" in methods:
             ways.append({"data": form | {"client_id": client_id, "client_secret": secret}})
         if "client_secret_basic" in methods:
-            # RFC 6749, 2.3.1: both parts are URL-encoded first.
-            ways.append({"data": form, "auth": (quote(client_id, safe=""), quote(secret, safe=""))})
+            # RFC 6749, 2.3.1 has both parts URL-encoded, but some providers, such as Glewlwyd, take them as they are.
+            encoded = (quote(client_id, safe="").encode(), quote(secret, safe="").encode())
+            for credentials in dict.fromkeys([encoded, (client_id.encode(), secret.encode())]):
+                ways.append({"data": form, "auth": credentials})
         if not ways:
             raise SsoFailed("The provider takes neither client_secret_basic nor client_secret_post.")
         # A provider that offers both may still hold each client to the one that it was registered with.
         for way in ways:
             response = _send("token endpoint", endpoint, "POST", **way)
-            if response.status_code != 401 and _json(response).get("error") != "invalid_client":
+            if response.status_code not in (401, 403) and _json(response).get("error") != "invalid_client":
                 return _read("token endpoint", response)
         raise SsoFailed(_explain("invalid_client"))
 
@@ -226,9 +229,9 @@ class Client:
             raise SsoFailed("The ID token is older than this sign-in (iat). Check the clocks of both servers.")
         if attempt.max_age is not None:
             signed_in_at = claims.get("auth_time")
-            if not isinstance(signed_in_at, int | float):
+            if not (signed_in_at and isinstance(signed_in_at, int | float)):
                 raise SsoFailed("The ID token does not say when you signed in at the provider (auth_time).")
-            if signed_in_at < earliest - attempt.max_age:
+            if signed_in_at < (earliest if attempt.afresh else earliest - attempt.max_age):
                 raise SsoFailed("The provider did not ask you to sign in again (auth_time). Sign out there first.")
 
 

@@ -30,7 +30,8 @@ from blindpanel.web.pages import signed_in
 # In the session: the attempts under way, one for each tab.
 ATTEMPTS = "sso_attempts"
 MAX_ATTEMPTS, ATTEMPT_SECONDS = 5, 15 * 60
-AFRESH = 0
+# Only a max_age obliges the provider to say when it asked. Some refuse a max_age of 0.
+AFRESH_SECONDS = 60
 # The methods of RFC 8176, by what they show.
 FACTORS = {
     "knows": ["pwd", "pin", "kba"],
@@ -62,11 +63,12 @@ def start(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         if not request.user.sso_identity:
             return redirect("home")
-        max_age = AFRESH
+        max_age = AFRESH_SECONDS
     elif settings.SSO_SECOND_FACTOR:
         # A second factor that the provider saw must be no older than a session here may be.
         max_age = settings.SESSION_COOKIE_AGE
-    attempt = oidc.Attempt(request.build_absolute_uri(reverse("sso-callback")), max_age)
+    callback = request.build_absolute_uri(reverse("sso-callback"))
+    attempt = oidc.Attempt(callback, max_age, afresh=request.user.is_authenticated)
     with _provider() as provider:
         address = oidc.Client(provider).sign_in_address(attempt)
     attempts = [*request.session.get(ATTEMPTS, []), (asdict(attempt), get_next_redirect_url(request))]
@@ -80,7 +82,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     with _provider() as provider:
         code = oidc.code_in(request.GET)
         attempt, onward = _take_attempt(request)
-        if request.user.is_authenticated and (attempt is None or attempt.max_age != AFRESH):
+        if request.user.is_authenticated and not (attempt and attempt.afresh):
             # The Back button, or a second tab.
             return redirect(onward or "home")
         if attempt is None:

@@ -52,6 +52,7 @@ class ScriptedProvider(HTTPServer):
         self.published = [self.key.as_dict(private=False)]
         self.sign_with(self.key, alg="RS256", kid="first")
         self.accepts = lambda headers, form: True
+        self.refusal = 401, {"error": "invalid_client"}
         # By path: a status and a body, in place of the proper answer.
         self.overrides = {}
 
@@ -78,7 +79,7 @@ class ScriptedProvider(HTTPServer):
             return self.overrides[path]
         if path == "/token":
             if not self.accepts(headers, form):
-                return 401, {"error": "invalid_client"}
+                return self.refusal
             return 200, {"id_token": self.id_token, "access_token": "a-token", "token_type": "Bearer"}
         pages = {"/.well-known/openid-configuration": self.metadata, "/userinfo": self.userinfo}
         return 200, (pages | {"/keys": {"keys": self.published}})[path]

@@ -208,6 +208,14 @@ def test_a_client_that_is_held_to_basic_authentication(provider, ada, offered):
     assert gets_in(provider)
 
 
+def test_a_provider_that_does_not_decode_basic_authentication(provider, ada):
+    right = f"Basic {base64.b64encode(f'{CLIENT_ID}:{SECRET}'.encode()).decode()}"
+    provider.accepts = lambda headers, form: headers["Authorization"] == right
+    for refusal in [(401, b""), (400, {"error": "invalid_client"}), (403, {"error": "unauthorized_client"})]:
+        provider.refusal = refusal
+        assert gets_in(provider)
+
+
 def test_a_secret_in_the_form_and_a_wrong_secret(provider, ada, refused):
     provider.metadata["token_endpoint_auth_methods_supported"] = ["client_secret_post"]
     provider.accepts = lambda headers, form: form["client_secret"] == SECRET and "Authorization" not in headers
@@ -316,9 +324,10 @@ def test_someone_who_is_signed_in_is_asked_afresh(provider, ada, settings):
     provider.visit(client)
     assert where(provider.send_back(client, code="a-code")) == "/"
     assert "as someone else" in provider.visit(client, sub="s-2").text
-    assert (provider.asked["prompt"], provider.asked["max_age"]) == ("login", "0")
+    assert (provider.asked["prompt"], provider.asked["max_age"]) == ("login", "60")
     assert "(auth_time)" in provider.visit(client, auth_time=int(time.time()) - 600).text
-    assert "(auth_time)" in provider.visit(client, auth_time=None).text
+    for unknown in (None, 0):
+        assert "does not say when" in provider.visit(client, auth_time=unknown).text
     assert gate.SHOWN not in client.session
 
     assert where(provider.visit(client, onward="/account/", amr=["mfa"])) == "/account/"
