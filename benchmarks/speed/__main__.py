@@ -18,13 +18,12 @@ from benchmarks.live.site import temporary_site
 PARTS = ["rating", "import", "million", "growth"]
 # The work, our measurement, the peer's, the figure, its unit, and how many times better ours should be.
 COMPARED = [
-    ("Import 100,000 people with scores, by the API", "import_api", "import_100000", "wall_s", "s", 15),
-    ("The same by the pages, with their preview", "import_pages", "import_100000", "wall_s", "s", 15),
+    ("Import 100,000 people with scores, by the pages", "import_pages", "import_100000", "wall_s", "s", 20),
+    ("The same by the API", "import_api", "import_100000", "wall_s", "s", 15),
     ("The same by the API, as two files", "import_two_files", "import_100000", "wall_s", "s", 15),
     ("Server CPU per rating and next case", "rate_20", "rate_20", "cpu_ms_per_rating", "ms", 8),
     ("p95 of that, 20 raters", "rate_20", "rate_20", "p95_ms", "ms", 20),
-    ("Server memory under that load", "rate_20", "rate_20", "rss_mb", "MB", 3),
-    ("The same after imports by the pages", "rate_20_after_pages", "rate_20", "rss_mb", "MB", 3),
+    ("Server memory under that load, after imports by the pages", "rate_20", "rate_20", "rss_mb", "MB", 3),
     ("The same after imports by the API as well", "rate_20_after_api", "rate_20", "rss_mb", "MB", 3),
 ]
 MOST_TIMES, MOST_MEGABYTES = 12, 1500

@@ -21,6 +21,7 @@ ROUTES: dict[str, Send] = {"api": InventedStudy.send_by_api, "pages": InventedSt
 ONE_FILE, TWO_FILES = ["scored-roster"], ["roster", "scores"]
 
 RATERS, CASES, SMALL, LARGE, MILLION = 20, 2_000, 5_000, 100_000, 1_000_000
+EARLIER_IMPORTS = (SMALL, SMALL, SMALL, CASES, CASES)
 RATINGS_EACH, RATING_SECONDS = 25, 15
 GROWTH_RATERS, GROWTH_RATINGS, GROWTH_TURNS = 3, 20, 7
 
@@ -30,15 +31,16 @@ def summary(runs: Sequence[Figures]) -> dict[str, Any]:
 
 
 def rating(repeats: int) -> dict[str, Any]:
-    """On a new server, and then on the same one after small imports, which load code that stays in memory."""
+    """On a server that has done the same imports as the peer's had, since they load code that stays in memory."""
     invented = InventedStudy(RATERS).load(SMALL)
     round = invented.open(CASES)
     with Server() as server:
+        for people in EARLIER_IMPORTS:
+            _import(server, InventedStudy(), people, "pages", ONE_FILE)
         found = {"rate_20": summary([_rate(server, invented, round, RATINGS_EACH) for _ in range(repeats)])}
-        for route in ("pages", "api"):
-            for _ in range(3):
-                _import(server, InventedStudy(), SMALL, route)
-            found[f"rate_20_after_{route}"] = summary([_rate(server, invented, round, RATINGS_EACH)])
+        for people in EARLIER_IMPORTS:
+            _import(server, InventedStudy(), people, "api", ONE_FILE)
+        found["rate_20_after_api"] = summary([_rate(server, invented, round, RATINGS_EACH)])
     return found
 
 
