@@ -37,9 +37,12 @@ class Kind(Enum):
     TEXT = "anything else"
 
 
+_PATTERNS = [(kind, kind.value) for kind in (Kind.DATE, Kind.NUMBER, Kind.ADDRESS, Kind.CODE)]
+
+
 def kind_of(cell: str) -> Kind:
-    for kind in (Kind.DATE, Kind.NUMBER, Kind.ADDRESS, Kind.CODE):
-        if kind.value.fullmatch(cell):
+    for kind, pattern in _PATTERNS:
+        if pattern.fullmatch(cell):
             return kind
     return Kind.ANSWER if cell.casefold() in _ANSWERS else Kind.TEXT
 

@@ -87,14 +87,23 @@ def _check_lengths(lines: Sequence[int], cells: Sequence[str]) -> None:
 
 def _clean(cells: Sequence[str]) -> list[str]:
     text = "".join(cells)
-    if not text.isprintable() and (_INVISIBLE.search(text) or _OTHER_SPACE.search(text)):
+    if _may_hide_characters(text) and (_INVISIBLE.search(text) or _OTHER_SPACE.search(text)):
         cells = [_OTHER_SPACE.sub(" ", _INVISIBLE.sub("", cell)) for cell in cells]
     if not text.isascii() and not unicodedata.is_normalized("NFC", text):
         # A Mac stores an accent apart from its letter.
         cells = [unicodedata.normalize("NFC", cell) for cell in cells]
     if '="' in text:
         cells = [found[1] if (found := _TEXT_FORMULA.fullmatch(cell)) else cell for cell in cells]
-    return list(map(str.strip, cells))
+    # Copied, so that a column's cells lie side by side in memory: that speeds up every later pass over it.
+    copies = "\0".join(cells).split("\0") if cells else []
+    return list(map(str.strip, copies))
+
+
+def _may_hide_characters(text: str) -> bool:
+    """Far quicker than the patterns."""
+    if text.isascii():
+        return "\x00" in text or "\x1a" in text or "\x1b" in text
+    return not text.isprintable()
 
 
 def collect(batches: Iterable[Batch], width: int) -> tuple[list[int], list[list[str]]]:

@@ -60,7 +60,8 @@ def numbers(table: Table, column: str) -> NDArray[np.float64]:
     doubtful = table.point_may_group and any(map(_THOUSANDS_OR_DECIMALS.fullmatch, cells))
     if not doubtful and not _NOT_PLAIN.search("".join(cells)):
         with suppress(ValueError):
-            values = np.array([float(cell) if cell else math.nan for cell in cells], dtype=np.float64)
+            filled = cells if all(cells) else [cell or "nan" for cell in cells]
+            values = np.fromiter(map(float, filled), dtype=np.float64, count=len(cells))
             if not np.isinf(values).any():
                 return values
 

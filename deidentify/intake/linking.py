@@ -38,7 +38,8 @@ def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
     column = _id_column(table, matcher) if id_column is None else given_column(table, id_column, option="id_column")
     if table.has_header and column not in columns_named(table, ID_NAMES) and matcher.match([column])[0] != NOBODY:
         raise BadInput("The file's first row is a person, not a header. Add a header with names such as “id”.")
-    people = matcher.match(table.column(column))
+    cells = table.column(column)
+    people = np.arange(len(cells), dtype=np.int64) if matcher.is_the_list(cells) else matcher.match(cells)
     machines = typed_as_machines(table, column)
     people[machines] = NOBODY
     strangers = np.flatnonzero(people == NOBODY)
@@ -46,7 +47,7 @@ def link_rows(table: Table, matcher: Matcher, id_column: str | None) -> Link:
         fault = f"matches nobody on the roster, and that is most rows ({strangers.size:,} of {len(table):,})"
         raise table.refuse(column, strangers.tolist(), fault, _MEND)
     called_ids = column in columns_named(table, PLAIN_ID_NAMES)
-    if contested := matcher.contested(table.column(column), people, called_ids=called_ids):
+    if contested := matcher.contested(cells, people, called_ids=called_ids):
         fault = "fits one person in one column of the roster and another person in another, as badge numbers can"
         mend = "Load the roster with the column that this file uses as its ID, and without the other among its aliases."
         raise table.refuse(column, contested, fault, mend)

@@ -53,6 +53,10 @@ class Matcher:
         people[rows] = list(map(cache(loose.find), rest))
         return np.maximum(people, NOBODY)
 
+    def is_the_list(self, values: list[str]) -> bool:
+        """Whether these are the roster's own IDs, in its order, as when one file holds roster and scores."""
+        return values == self._roster.ids
+
     def contested(self, values: Sequence[str], people: NDArray[np.int64], *, called_ids: bool) -> list[int]:
         """The rows that mean someone else than `people` says, if the values are from another column of the roster.
 

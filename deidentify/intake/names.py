@@ -1,7 +1,7 @@
 """Checking that a roster's names are names. A damaged name is not redacted, and a word taken for a name always is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 
 from blindpanel.tables.cells import PLACEHOLDERS
@@ -77,6 +77,7 @@ _ACCOUNT_WORDS = word_set(
     desk directory distribution health help helpdesk in key local mailbox monitoring network no reply server service
     shared sql svc sync synchronization system test user guest position printer reception scanner support vacant"""
 )
+_STARTS_LIKE_AN_ACCOUNT = re.compile(rf"\n[\s,]*+(?:{'|'.join(sorted(_ACCOUNT_WORDS))})\b")
 # The others could be someone's one name.
 _ONLY_ACCOUNTS = word_set("administrator administrateur administrador helpdesk printer reception scanner vacant")
 _ROOM_OR_SERVICE = re.compile(
@@ -119,7 +120,7 @@ def is_status(cell: str) -> bool:
 def without_statuses(cells: list[str], facts: Sequence[list[str]] = ()) -> list[str]:
     """Names without "(On Leave)", or a "(Finance)" that repeats one of the `facts` in their row. "(Bob)" stays."""
     text = "\n".join(cells).lower()
-    marked = any(mark in text for mark in ("(", "[", "{", "（", "*", " - ", "–", "—", "|", "/", "zz_", *_NEVER))
+    marked = _found_in(text, ("(", "[", "{", "（", "*", " - ", "–", "—", "|", "/", "zz_", *_NEVER))
     if not marked and ("," not in text or _STATUSES.isdisjoint(text.replace(",", " ").split())):
         return cells
     return [_bare_name(cell, [fact[row] for fact in facts]) for row, cell in enumerate(cells)]
@@ -149,19 +150,24 @@ def built_in_accounts(accounts: Sequence[list[str]], names: Sequence[list[str]])
     suspects: set[int] = set()
     for column in accounts:
         text = "\n".join(column).lower()
-        if stems := [stem for stem in _BUILT_IN_STEMS if stem in text]:
+        if stems := _found_in(text, _BUILT_IN_STEMS):
             marked = re.compile("|".join(map(re.escape, stems)))
             lowered = map(str.lower, column)
             suspects |= {row for row, cell in enumerate(lowered) if marked.search(cell) and _BUILT_IN.match(cell)}
     found = {row for row in suspects if not _names_a_person(_words_in(names, row))}
     for column in names:
-        text = "\n".join(column).lower()
-        if not _ACCOUNT_WORDS.isdisjoint(text.split()):
+        text = "\n" + "\n".join(column).casefold()
+        if _STARTS_LIKE_AN_ACCOUNT.search(text):
             rows = [row for row, cell in enumerate(column) if not _ACCOUNT_WORDS.isdisjoint(cell.lower().split())]
             found |= {row for row in rows if _names_an_account(_words_in(names, row))}
-        if any(stem in text for stem in ("account", "mailbox", "room", "test ", "built")):
+        if _found_in(text, ("account", "mailbox", "room", "test ", "built")):
             found |= {row for row, cell in enumerate(column) if _ROOM_OR_SERVICE.search(cell.lower())}
     return found
+
+
+def _found_in(text: str, words: Iterable[str]) -> list[str]:
+    """A single letter is far quicker to look for than a word, and a column of IDs lacks most letters."""
+    return [word for word in words if all(letter in text for letter in word) and word in text]
 
 
 def _words_in(names: Sequence[list[str]], row: int) -> set[str]:

@@ -52,7 +52,8 @@ class ScoresUpload(Upload[intake.ScoreReading]):
         reading = self.parse(table, people.roster, options)
         with self._causes_first(table, reading.unmatched_rows):
             tools.check_unscored(reading.unscored, options.get("unscored"))
-        reading = replace(reading, riskier=reading.riskier or "higher")
+        # Storing needs no IDs, so none waits beside its score.
+        reading = replace(reading, ids=[], riskier=reading.riskier or "higher")
         counts = {
             "scored": len(reading.values) - reading.unscored,
             "unscored": reading.unscored,
