@@ -13,11 +13,10 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
-from blindpanel.accounts.actions import has_accounts
 from blindpanel.accounts.adapters import SecondFactorAdapter
 from blindpanel.accounts.models import Site
 from blindpanel.errors import WrongState
-from blindpanel.models import User
+from blindpanel.models import Member
 from blindpanel.ops import home
 from blindpanel.ops.keyfolder import SITE_SECRET, secret_was_replaced, write_private
 from blindpanel.web.faults import fault
@@ -37,7 +36,7 @@ def rotate_site_secret() -> None:
     """The file holds both secrets until the commit. After a crash, a start keeps the one that the database names."""
     with home.explained():
         home.require_site()
-        if has_accounts() and not User.objects.filter(is_operator=True).exists():
+        if _is_demo():
             raise WrongState("This is the demo's data folder, and its passphrases follow from its secret.")
     with home.migrated():
         old, new = settings.SECRET_KEY, home.new_secret()
@@ -52,6 +51,11 @@ def rotate_site_secret() -> None:
         home.keep_only(new)
         settings.SECRET_KEY = new
     log.info("site secret replaced")
+
+
+def _is_demo() -> bool:
+    """A rehearsal leaves a simulated study too, but disables its accounts."""
+    return Member.objects.filter(study__simulated=True, user__is_active=True).exists()
 
 
 def _seal_again(old: SecondFactorAdapter, new: SecondFactorAdapter) -> None:

@@ -1,6 +1,7 @@
 """A whole site in processes of its own, on the same kind of database as the rest of the suite."""
 
 import os
+import socket
 import subprocess
 import sys
 import uuid
@@ -85,6 +86,12 @@ class Site:
         """Return the process and its address."""
         process = self.start("serve", "--port", 0, **env)
         return process, address(process)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def output(process):

@@ -12,6 +12,7 @@ from blindpanel.accounts.models import Site
 from blindpanel.errors import WrongState
 from blindpanel.ops import home, rotation
 from blindpanel.ops.keyfolder import SITE_SECRET
+from blindpanel.studies import membership
 from tests.blindpanel.signing import browser, is_in, pair_app, sign_in, submit
 from tests.world import make_user
 
@@ -86,7 +87,7 @@ def test_a_process_with_the_old_secret_answers_nobody_and_stores_no_factor(secre
 
 
 def test_the_demo_keeps_its_secret(secret_file):
-    make_user("Ada")
+    membership.start_study(make_user("Ada", may_start_studies=True), name="Invented study", simulated=True)
     with pytest.raises(WrongState, match="demo"):
         rotation.rotate_site_secret()
     assert secret_file.read_text() == "the first secret"

@@ -1,7 +1,6 @@
 import http.client
 import json
 import shutil
-import socket
 import sqlite3
 import stat
 from contextlib import closing
@@ -15,7 +14,7 @@ from blindpanel.ops.keyfolder import SITE_SECRET
 from deidentify.keys import custody, datakey
 from deidentify.keys.startup_check import check_keys
 from tests.blindpanel.signing import CHOSEN, LastForm, app_code, between
-from tests.blindpanel.sites import POSTGRES, address
+from tests.blindpanel.sites import POSTGRES, address, free_port
 from tests.world import PASSPHRASE
 
 
@@ -54,9 +53,7 @@ def test_processes_that_start_at_once_make_one_private_site_and_share_its_sessio
 
 
 def test_behind_a_proxy_only_https_is_served(site):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     site.keep_keys_apart()
     settings = {"BLINDPANEL_URL": "https://panel.example.org", "BLINDPANEL_PROXY": "127.0.0.1"}
     assert address(site.start("serve", "--port", port, **settings)) == "https://panel.example.org"
