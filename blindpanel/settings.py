@@ -119,33 +119,26 @@ REST_FRAMEWORK = {
 LOGIN_URL = "account_login"
 AUTHENTICATION_BACKENDS = ["blindpanel.accounts.sessions.Backend"]
 PASSWORD_HASHERS = ["blindpanel.accounts.passwords.Hasher"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {
-        "NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator",
-        "OPTIONS": {"user_attributes": ["name", "email"]},
-    },
-    {"NAME": "blindpanel.accounts.passwords.ObviousPasswordValidator"},
-]
 ACCOUNT_ADAPTER = "blindpanel.accounts.adapters.AccountAdapter"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_RATE_LIMITS = {"login_failed": "5/15m/key"}
-# Wrong tries are counted in the database, so that every process sees them. A full cache would forget some.
+# Used codes and challenges are kept in the database, for every process to see. A full cache would forget some.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "sign_in_attempts",
+        "KEY_FUNCTION": "blindpanel.accounts.tries.hidden_key",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
 SECOND_FACTOR_REQUIRED = not DEMO
 MFA_ADAPTER = "blindpanel.accounts.adapters.SecondFactorAdapter"
 MFA_TOTP_ISSUER = "Blind Panel"
-MFA_TOTP_TOLERANCE = 1
+# A code works only in its own 30 seconds.
+MFA_TOTP_TOLERANCE = 0
+# To read the spare codes that 0.1.0 stored.
 MFA_RECOVERY_CODE_DIGITS = 12
 
 SSO_PROVIDER = environment.sso_provider()
@@ -168,7 +161,7 @@ CSRF_COOKIE_NAME = f"{COOKIE_PREFIX}csrftoken"
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "blindpanel.web.faults.stale_form"
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+MESSAGE_STORAGE = "blindpanel.web.cookies.MessageStorage"
 
 # Headers
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS

@@ -28,6 +28,12 @@ def fresh_rates():
     rates.forget()
 
 
+@pytest.fixture(autouse=True)
+def patient_codes(settings):
+    """Else a test would fail whenever the app's code changed while it ran. One test has the product's own window."""
+    settings.MFA_TOTP_TOLERANCE = 1
+
+
 @pytest.fixture
 def world(db):
     return World()

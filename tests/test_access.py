@@ -88,10 +88,12 @@ IN_A_STUDY = {
     **pages("decode", ADMIN | CUSTODIAN, NEVER),
 }
 PUBLIC = {"account_login", "mfa_authenticate", "health", "sso", "sso-callback"}
+PUBLIC |= {"open-link", "at-link"}
 BY_LINK = {"first-account", "invitation", "account-link", "demo"}
 SIGNED_IN = {"home", "analyze", "analysis", "plan", "account", "change-password", "second-factor", "unsent-form"}
-SIGNED_IN |= {"spare-codes", "add-passkey", "end-sessions", "sign-out", "back-to-link"}
-OPERATOR = {"accounts", "new-account", "change-account", "reset-account", "withdraw-account-link"}
+SIGNED_IN |= {"spare-codes", "add-passkey", "end-sessions", "sign-out", "back-to-link", "confirm", "sign-ins"}
+SIGNED_IN |= {"end-sign-in"}
+OPERATOR = {"accounts", "new-account", "change-account", "reset-account", "withdraw-account-link", "end-all-sessions"}
 
 
 def routes(patterns=None, prefix="", parts=()):
@@ -193,13 +195,15 @@ def test_each_role_reaches_only_its_pages(db, state):
 @pytest.mark.parametrize("who", ["anonymous", "member", "operator"])
 def test_the_sites_own_pages(world, who):
     values = {"token": "no-such-token", "name": "roc", "user_id": world.admin.user.pk, "link_id": 1, "passkey_id": 1}
+    values["handle"] = "no-such-sign-in"
     person = {"member": world.raters[0], "operator": make_user("Opal", is_operator=True)}.get(who)
 
     def answers(name):
         return try_page(client_of(person) if person else Client(), name, values)[0]
 
     for name in BY_LINK:
-        assert set(answers(name).values()) == {404}, name
+        client, link = client_of(person) if person else Client(), reverse(name, args=["no-such-token"])
+        assert {send(link, follow=True).status_code for send in (client.get, client.post)} == {404}, name
     for name in SIGNED_IN:
         assert set(answers(name).values()) <= ({200, 302, 400, 409} if person else {302}), name
     for name in OPERATOR:

@@ -158,7 +158,8 @@ def test_every_form_on_every_page_acts_once(world, state, must_succeed):
 def test_a_double_click_on_join_signs_the_new_member_in(world):
     link = reverse("invitation", args=[membership.invite(world.admin, email="new@example.org", role="auditor")])
     client = Client(enforce_csrf_checks=True)
-    send_twice(client, link, filled(post_forms(client.get(link))[-1]))
+    page = client.get(link).url
+    send_twice(client, page, filled(post_forms(client.get(page))[-1]))
     assert client.get(world.study.get_absolute_url()).status_code == 200
 
 

@@ -9,7 +9,7 @@ CIPHERTEXT = """
 DIGESTS_AND_RANDOM = """
     User.password User.sso_identity Study.key_id Invitation.token_hash AuditEntry.previous AuditEntry.hash
     Site.secret_digest Link.token_hash Keyring.public_key Wrap.salt Case.label Token.secret_hash Reply.key Reply.request
-    FormReply.key FormReply.request
+    FormReply.key FormReply.request Tries.key
 """
 MADE_BY_THE_PRODUCT = """
     Site.address AuditEntry.action AuditEntry.data Chunk.name Round.counts Round.freeze_receipt Round.close_receipt

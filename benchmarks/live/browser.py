@@ -83,8 +83,12 @@ class Browser:
         self.submit(self.get(reverse("account_login")), email=email, password=password).expect(302)
         page = self.get(reverse("second-factor")).expect(200)
         key = page.body.partition(b'id="key">')[2].partition(b"<")[0].replace(b" ", b"")
-        code = TOTP(base64.b32decode(key), 6, SHA1(), 30).generate(int(time.time()))
-        self.submit(page, new_code=code.decode()).expect(302)
+        app = TOTP(base64.b32decode(key), 6, SHA1(), 30)
+        reply = self.submit(page, new_code=app.generate(int(time.time())).decode())
+        if reply.status == 400:
+            # The code's 30 seconds ended while it was on its way.
+            reply = self.submit(page, new_code=app.generate(int(time.time())).decode())
+        reply.expect(302)
         return self
 
     def _request(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> Reply:

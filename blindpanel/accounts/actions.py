@@ -10,12 +10,13 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from blindpanel import audit
-from blindpanel.accounts import passkeys
+from blindpanel.accounts import passkeys, spare_codes
 from blindpanel.accounts.models import Link, Site
 from blindpanel.accounts.passwords import check_strength
 from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
@@ -49,6 +50,14 @@ class Credential:
     passkey: passkeys.Passkey | None = None
 
 
+@dataclass(frozen=True)
+class _Checked:
+    """A credential whose password is strong enough and hashed. That is slow, so it is done before taking the lock."""
+
+    credential: Credential
+    password_hash: str
+
+
 def first_account_token() -> str:
     """Only someone who can read the key folder or the server's output knows it. It works while there is no account."""
     return salted_hmac("blindpanel.first-account", "", algorithm="sha256").hexdigest()
@@ -65,15 +74,17 @@ def check_first_account_token(token: str) -> None:
 
 
 def make_first_account(token: str, *, email: str, name: str, credential: Credential) -> User:
+    checked = _check(credential, User(email=email, name=name))
     with _changing_accounts():
         check_first_account_token(token)
-        return _create(credential, email=email.lower(), name=name, is_operator=True, may_start_studies=True)
+        return _create(checked, email=email.lower(), name=name, is_operator=True, may_start_studies=True)
 
 
 def join_by_invitation(token: str, *, name: str, credential: Credential) -> User:
     """For someone who has no account yet."""
+    checked = _check(credential, User(email=membership.find_invitation(token).email, name=name))
     with _changing_accounts():
-        user = _create(credential, email=membership.find_invitation(token).email, name=name)
+        user = _create(checked, email=membership.find_invitation(token).email, name=name)
         membership.accept_invitation(user, token)
     return user
 
@@ -95,7 +106,17 @@ def may_take_passkey(link: Link) -> bool:
 
 
 def has_second_factor(user: User) -> bool:
-    return Authenticator.objects.filter(user=user).exists()
+    """Spare codes only stand in for one."""
+    return Authenticator.objects.filter(user=user).exclude(type=Authenticator.Type.RECOVERY_CODES).exists()
+
+
+def has_code(user: User) -> bool:
+    return has_app(user) or spare_codes.left(user) > 0
+
+
+def may_have_spare_codes(user: User) -> bool:
+    """Without a password or single sign-on to go with it, a code alone would open the account."""
+    return bool(user.has_usable_password() or user.sso_identity) and has_second_factor(user)
 
 
 def has_app(user: User) -> bool:
@@ -104,6 +125,8 @@ def has_app(user: User) -> bool:
 
 def use_link(token: str, *, name: str = "", credential: Credential | None = None) -> User:
     """Make the account, or open it again. A link that resets only the second factor takes no credential."""
+    link = find_link(token)
+    checked = _check(credential, link.user or User(email=link.email, name=name)) if credential else None
     with _changing_accounts():
         link = find_link(token)
         if needs_credential(link) != (credential is not None):
@@ -112,19 +135,20 @@ def use_link(token: str, *, name: str = "", credential: Credential | None = None
             raise BadInput("Only your password was reset, so please choose a new one.")
         link.delete()
         if link.user is None:
-            assert credential
+            assert checked
             rights = {"is_operator": link.is_operator, "may_start_studies": link.may_start_studies}
-            return _create(credential, email=link.email, name=name, **rights)
-        if credential:
-            _set(link.user, credential)
+            return _create(checked, email=link.email, name=name, **rights)
+        if checked:
+            _set(link.user, checked)
             end_sessions(link.user)
         log.info("reset link used: user=%d", link.user.pk)
         return link.user
 
 
 def change_password(user: User, password: str) -> None:
+    checked = _check(Credential(password, user.sso_identity), user)
     with as_signed_in(user):
-        _set(user, Credential(password, user.sso_identity))
+        _set(user, checked)
         end_sessions(user)
     log.info("password changed: user=%d", user.pk)
 
@@ -145,6 +169,8 @@ def remove_passkey(user: User, passkey_id: int) -> None:
         by_app = has_app(user) and (user.has_usable_password() or user.sso_identity)
         if not (passkeys.of(user).exists() or by_app or (user.sso_identity and settings.SSO_SECOND_FACTOR)):
             raise WrongState("You could not sign in without this passkey. Add another one first.")
+        if not has_second_factor(user):
+            spare_codes.of(user).delete()
     log.info("passkey removed: user=%d", user.pk)
 
 
@@ -160,6 +186,16 @@ def link_sso(user: User, identity: str) -> None:
 def end_other_sessions(user: User) -> None:
     with as_signed_in(user):
         end_sessions(user)
+    log.info("other sign-ins ended: user=%d", user.pk)
+
+
+def end_all_sessions(operator: User) -> None:
+    """Everyone's, with their API tokens."""
+    require_operator(operator)
+    with as_signed_in(operator):
+        User.objects.update(credentials_changed_at=timezone.now())
+        operator.refresh_from_db()
+    log.info("all sign-ins ended: by=%d", operator.pk)
 
 
 def end_sessions(user: User) -> None:
@@ -224,7 +260,7 @@ def reset(operator: User | None, user_id: int, *, password: bool, second_factor:
     with _changing_accounts():
         user = find_account(user_id)
         if password:
-            _set(user, Credential())
+            _set(user, _check(Credential(), user))
         if second_factor:
             Authenticator.objects.filter(user=user).delete()
         end_sessions(user)
@@ -263,23 +299,28 @@ def as_signed_in(user: User) -> Iterator[None]:
         yield
 
 
-def _create(credential: Credential, *, email: str, **fields: Any) -> User:
+def _check(credential: Credential, owner: User) -> _Checked:
+    if credential.password is not None:
+        check_strength(credential.password, owner)
+    return _Checked(credential, make_password(credential.password))
+
+
+def _create(checked: _Checked, *, email: str, **fields: Any) -> User:
     _check_new_address(email)
     Link.objects.filter(email=email).delete()
     user = User.objects.create(email=email, **fields)
-    _set(user, credential)
+    _set(user, checked)
     log.info("account made: user=%d", user.pk)
     return user
 
 
-def _set(user: User, credential: Credential) -> None:
-    if credential.password is not None:
-        check_strength(credential.password, user)
+def _set(user: User, checked: _Checked) -> None:
+    credential = checked.credential
     if credential.passkey:
         passkeys.add(user, credential.passkey)
     if credential.sso_identity not in ("", user.sso_identity):
         _check_unlinked(credential.sso_identity)
-    user.set_password(credential.password)
+    user.password = checked.password_hash
     user.sso_identity = credential.sso_identity
     user.save(update_fields=["password", "sso_identity"])
 

@@ -2,16 +2,11 @@
 
 import base64
 import logging
-import time
-import uuid
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
-from django.core.cache import cache
-from django.core.exceptions import ValidationError
-from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
@@ -23,35 +18,11 @@ from blindpanel.models import User
 
 # An identity that the single sign-on provider has vouched for, with the account that it waits to be linked to.
 SSO_TO_LINK = "sso_to_link"
-WRONG_PER_ADDRESS, ADDRESS_SECONDS = 100, 15 * 60
 
 log = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
-    error_messages = DefaultAccountAdapter.error_messages | {
-        "too_many_login_attempts": "Too many wrong tries. Wait 15 minutes, then try again."
-    }
-
-    def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
-        """Also limit wrong passwords by address.
-
-        allauth's own limit takes a lock per address, and so refuses some of a panel that signs in all at once.
-        """
-        key = f"wrong-passwords/{self.get_client_ip(request)}/{time.time() // ADDRESS_SECONDS}"
-        if cache.get(key, 0) >= WRONG_PER_ADDRESS:
-            raise self.validation_error("too_many_login_attempts")
-        user = super().authenticate(request, **credentials)
-        if user is None:
-            cache.set(key, cache.get(key, 0) + 1, ADDRESS_SECONDS)
-        return user
-
-    def validation_error(self, code: str, *args: Any) -> ValidationError:
-        # The cache hides a failed write, which allauth then takes for a lock-out.
-        if code == "too_many_login_attempts" and not cache.add(uuid.uuid4().hex, True, timeout=1):
-            raise OperationalError("cannot count sign-in attempts")
-        return super().validation_error(code, *args)
-
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
@@ -86,11 +57,8 @@ def _showed_two_factors(request: HttpRequest) -> bool:
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):
-    """Authenticator secrets and spare codes are sealed under the site secret, which is not in the database."""
+    """Authenticator secrets are sealed under the site secret, which is not in the database."""
 
-    error_messages = DefaultMFAAdapter.error_messages | {
-        "incorrect_code": "That code is wrong or already used. Wait for the next, and check your device's clock."
-    }
     BOUND_TO = context("site", "second-factor")
 
     def __init__(self, *, secret: str | None = None) -> None:

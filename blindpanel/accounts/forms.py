@@ -1,10 +1,11 @@
 from typing import Any
 
-from allauth.mfa.base.forms import AuthenticateForm
 from django import forms
 
 from blindpanel.accounts import passkeys
 from blindpanel.models import User
+
+CODE_HELP = "Six digits from your authenticator app, or one of your spare sign-in codes."
 
 
 def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
@@ -36,15 +37,29 @@ class OrPasskey(forms.Form):
 
 
 class SignInForm(OrPasskey):
-    replaced = ("email", "password")
+    replaced = ("email", "password", "code")
     email = _own_email(autofocus=True)
     password = _password("Password", "current-password")
 
 
-class CodeForm(AuthenticateForm):
-    """Checks the code, and counts wrong ones towards the lock-out."""
+class SignInWithCodeForm(SignInForm):
+    """After too many wrong passwords."""
 
-    code = _code("Code", "Six digits from your authenticator app, or one of your spare sign-in codes.", autofocus=True)
+    code = _code("Code", CODE_HELP)
+
+
+class CodeForm(forms.Form):
+    code = _code("Code", CODE_HELP, autofocus=True)
+
+
+class FactorsForm(OrPasskey):
+    replaced = ("password", "code")
+    password = _password("Password", "current-password")
+    code = _code("Code", CODE_HELP)
+
+    def __init__(self, *args: Any, asked: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields = {name: self.fields[name] for name in asked}
 
 
 class PasskeyNameForm(forms.Form):
@@ -54,10 +69,6 @@ class PasskeyNameForm(forms.Form):
 class AuthenticatorForm(OrPasskey):
     replaced = ("new_code",)
     new_code = _code("Six-digit code from the app")
-
-
-class ReplaceAuthenticatorForm(AuthenticatorForm, AuthenticateForm):
-    code = _code("Code from your old app", "Or one of your spare sign-in codes.")
 
 
 class NewPasswordForm(forms.Form):
@@ -100,7 +111,7 @@ class OfferForm(RightsForm):
 
 class AccountForm(RightsForm):
     is_active = forms.BooleanField(
-        label="Enabled", required=False, help_text="Disabling ends their sessions and API tokens, and keeps their work."
+        label="Enabled", required=False, help_text="Disabling ends their sign-ins and API tokens, and keeps their work."
     )
     field_order = ["is_active"]
 

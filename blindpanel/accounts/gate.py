@@ -11,21 +11,31 @@ from django.contrib import auth
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.sessions.backends.base import UpdateError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from blindpanel.accounts import unsent_forms
 from blindpanel.models import User
 from blindpanel.web.pages import View
 
-BEGAN, SEEN = "began", "seen"
+BEGAN, SEEN, BROWSER = "began", "seen", "browser"
 # Set only where this very session showed a second factor: that the account has one proves nothing.
 SECOND_FACTOR_GIVEN = "second_factor_given"
 # What someone who is already signed in has shown again, and when. `confirming` decides whether it is enough.
 SHOWN = "shown"
 PASSWORD, CODE, PASSKEY, PROVIDER, PROVIDER_BOTH = "password", "code", "passkey", "provider", "provider-both"
 STAMP_SECONDS = 60
-RECENT_SECONDS = 10 * 60
+UNKNOWN_BROWSER = "an unknown browser"
+# By a word in the User-Agent header. Each also claims to be those after it.
+_BROWSERS = {
+    "Edg": "Edge",
+    "Firefox": "Firefox",
+    "FxiOS": "Firefox",
+    "Chrome": "Chrome",
+    "CriOS": "Chrome",
+    "Safari": "Safari",
+}
+_SYSTEMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"]
 
 
 def before_second_factor(view: View) -> View:
@@ -36,20 +46,18 @@ def before_second_factor(view: View) -> View:
 
 def start_clock(request: HttpRequest) -> None:
     request.session[BEGAN] = request.session[SEEN] = int(time.time())
+    request.session[BROWSER] = _browser(request.headers.get("User-Agent", ""))
+    request.session.pop(SHOWN, None)
+
+
+def has_timed_out(began: int, seen: int) -> bool:
+    now = time.time()
+    return now - seen > settings.IDLE_SECONDS or now - began > settings.SESSION_COOKIE_AGE
 
 
 def record_shown(request: HttpRequest, *factors: str) -> None:
     request.session[SHOWN] = request.session.get(SHOWN, {}) | dict.fromkeys(factors, int(time.time()))
     request.session.cycle_key()
-
-
-def recently_signed_in(request: HttpRequest) -> bool:
-    """Adding a way to sign in takes more than finding someone's browser open."""
-    return time.time() - request.session[BEGAN] < RECENT_SECONDS
-
-
-def sign_in_afresh(request: HttpRequest) -> HttpResponse:
-    return render(request, "account/sign_in_again.html")
 
 
 def let_in(request: HttpRequest, user: User, *, second_factor_given: bool, onward: str | None = None) -> HttpResponse:
@@ -58,15 +66,21 @@ def let_in(request: HttpRequest, user: User, *, second_factor_given: bool, onwar
     return perform_login(request, user, redirect_url=onward)
 
 
+def _browser(user_agent: str) -> str:
+    """Enough for its owner to know it again. The header itself is not kept."""
+    browser = next((name for word, name in _BROWSERS.items() if word in user_agent), UNKNOWN_BROWSER)
+    system = next((name for name in _SYSTEMS if name in user_agent), None)
+    return f"{browser} on {system}" if system else browser
+
+
 class Gate(LoginRequiredMiddleware):
     def process_request(self, request: HttpRequest) -> None:
         if not request.user.is_authenticated:
             return
         session, now = request.session, int(time.time())
-        idle = now - session.setdefault(SEEN, now)
-        if idle > settings.IDLE_SECONDS or now - session.setdefault(BEGAN, now) > settings.SESSION_COOKIE_AGE:
+        if has_timed_out(session.setdefault(BEGAN, now), session.setdefault(SEEN, now)):
             auth.logout(request)
-        elif idle >= STAMP_SECONDS or session.modified:
+        elif now - session[SEEN] >= STAMP_SECONDS or session.modified:
             session[SEEN] = now
             # Before the view, so that a failure here cannot hide an answer that was saved.
             with suppress(UpdateError):

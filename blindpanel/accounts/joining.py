@@ -5,13 +5,12 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import Resolver404, ResolverMatch, resolve, reverse
+from django.urls import ResolverMatch, reverse
 from django.views.decorators.http import require_safe
 
-from blindpanel.accounts import actions, gate, passkeys
+from blindpanel.accounts import actions, checks, gate, links, passkeys
 from blindpanel.accounts.actions import Credential
 from blindpanel.accounts.forms import FirstAccountForm, NewAccountForm, NewCredentialForm, SignInForm
 from blindpanel.errors import Problem
@@ -21,12 +20,10 @@ from blindpanel.studies.roles import DUTIES
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done, form_page, signed_in
 
-# While its holder signs in, a link waits in this cookie. A session would store its token readable.
-LINK_COOKIE = "link"
 JOIN_PAGE = "account/join.html"
 
 
-@login_not_required
+@links.behind_link
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
     actions.check_first_account_token(token)
 
@@ -39,7 +36,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
     return form_page(request, FirstAccountForm, submit, button="Make the account", template=JOIN_PAGE, **page)
 
 
-@login_not_required
+@links.behind_link
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     offer = membership.find_invitation(token)
     title = f"Join {offer.study.name}"
@@ -63,13 +60,13 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     return _choose_credential(request, NewAccountForm, join, offer.email, title=title, lead=lead, button="Join")
 
 
-@login_not_required
+@links.behind_link
 def account_link(request: HttpRequest, token: str) -> HttpResponse:
     link = actions.find_link(token)
     title = "Get back into your account" if link.user else "Make your account"
 
     def reopen() -> HttpResponse:
-        actions.use_link(token)
+        request.session[checks.REOPENED] = actions.use_link(token).email
         return done(request, "Now sign in as before. You will then set up a new second factor.", "account_login")
 
     def submit(password: str | None = None, name: str = "") -> HttpResponse:
@@ -87,10 +84,7 @@ def account_link(request: HttpRequest, token: str) -> HttpResponse:
 
 @require_safe
 def back_to_link(request: HttpRequest) -> HttpResponse:
-    link = waiting_link(request)
-    response = redirect(link.view_name, **link.kwargs) if link else redirect("home")
-    response.delete_cookie(LINK_COOKIE)
-    return response
+    return redirect(links.waiting_page(request) if waiting_link(request) else "home")
 
 
 def first_page(study: Study) -> str:
@@ -111,11 +105,8 @@ def accept_if_waiting(request: HttpRequest, user: User, onward: str | None) -> s
 
 
 def waiting_link(request: HttpRequest) -> ResolverMatch | None:
-    try:
-        link = resolve(request.COOKIES.get(LINK_COOKIE, ""))
-    except Resolver404:
-        return None
-    return link if link.func in (invitation, account_link) else None
+    link = links.waiting(request)
+    return link if link and link.func in (invitation, account_link) else None
 
 
 def _chosen(request: HttpRequest, password: str | None) -> Credential:
@@ -139,18 +130,11 @@ def _sign_in_to_join(request: HttpRequest, email: str, **context: Any) -> HttpRe
         "passkey": passkeys.offer_to_use(request),
         "sso": settings.SSO_NAME,
     }
-    return _remembered(request, render(request, "account/sign_in.html", context))
+    return render(request, "account/sign_in.html", context)
 
 
 def _choose_credential(
     request: HttpRequest, form: Any, submit: Any, email: str, with_passkey: bool = True, **context: Any
 ) -> HttpResponse:
     context["passkey"] = passkeys.offer_to_make(request, email) if with_passkey else None
-    page = form_page(request, form, submit, template=JOIN_PAGE, email=email, sso=settings.SSO_NAME, **context)
-    return page if request.user.is_authenticated else _remembered(request, page)
-
-
-def _remembered(request: HttpRequest, response: HttpResponse) -> HttpResponse:
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(LINK_COOKIE, request.path, max_age=3600, secure=secure, httponly=True, samesite="Lax")
-    return response
+    return form_page(request, form, submit, template=JOIN_PAGE, email=email, sso=settings.SSO_NAME, **context)

@@ -29,6 +29,14 @@ class Link(models.Model):
     expires_at = models.DateTimeField()
 
 
+class Tries(models.Model):
+    """How often something was tried lately. The key is a keyed hash of what."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField()
+
+
 class FormReply(AnyReply):
     """The answer to the form that was last sent from one page. Only that page holds the secret that opens it."""
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib import auth
 from django.db.models import Exists, OuterRef
 from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
@@ -11,16 +12,18 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from blindpanel.accounts import actions
+from blindpanel.accounts import actions, confirming
 from blindpanel.accounts.forms import AccountForm, OfferForm, ResetForm
+from blindpanel.accounts.links import link_address
 from blindpanel.accounts.models import Link
 from blindpanel.errors import WrongState
 from blindpanel.models import User
+from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done, form_page, signed_in
 
 
 def link_url(token: str, address: str) -> str:
-    return address + reverse("account-link", args=[token])
+    return address + link_address("account-link", token)
 
 
 @require_safe
@@ -79,11 +82,26 @@ def reset_account(request: HttpRequest, user_id: int) -> HttpResponse:
         return _show_link(request, token, user.email, "24 hours")
 
     lead = (
-        "First make sure that it is really they who ask. Their sessions and API tokens end at once, and they cannot "
+        "First make sure that it is really they who ask. Their sign-ins and API tokens end at once, and they cannot "
         "sign in until they use the link. The reset shows in the audit trail of each of their studies."
     )
     title = f"Reset the sign-in of {user.name}"
     return form_page(request, ResetForm, submit, title=title, lead=lead, button="Reset", danger=True, back="../../")
+
+
+def end_all_sessions(request: HttpRequest) -> HttpResponse:
+    operator = _operator(request)
+    if not confirming.is_confirmed(request):
+        return confirming.ask(request)
+
+    def submit() -> HttpResponse:
+        actions.end_all_sessions(operator)
+        auth.update_session_auth_hash(request, operator)
+        return done(request, "Everyone else is signed out, and all API tokens have ended.", "accounts")
+
+    title = "Sign everyone out"
+    lead = "Every sign-in but this one ends at once, and so does every API token. Saved work is kept."
+    return form_page(request, ConfirmForm, submit, title=title, lead=lead, button=title, danger=True, back="../")
 
 
 def _operator(request: HttpRequest) -> User:

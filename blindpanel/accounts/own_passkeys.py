@@ -4,17 +4,16 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from blindpanel.accounts import actions, passkeys
+from blindpanel.accounts.confirming import confirmed
 from blindpanel.accounts.forms import PasskeyNameForm
-from blindpanel.accounts.gate import recently_signed_in, sign_in_afresh
 from blindpanel.errors import NotFound
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done, form_page, signed_in
 
 
+@confirmed
 def add(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    if not recently_signed_in(request):
-        return sign_in_afresh(request)
 
     def submit(name: str) -> HttpResponse:
         actions.add_passkey(user, passkeys.made(request), name=name)
@@ -33,13 +32,12 @@ def add(request: HttpRequest) -> HttpResponse:
     )
 
 
+@confirmed
 def remove(request: HttpRequest, passkey_id: int) -> HttpResponse:
     user = signed_in(request)
     passkey = passkeys.of(user).filter(pk=passkey_id).first()
     if passkey is None:
         raise NotFound("You have no such passkey.")
-    if not recently_signed_in(request):
-        return sign_in_afresh(request)
 
     def submit() -> HttpResponse:
         actions.remove_passkey(user, passkey_id)
@@ -47,7 +45,7 @@ def remove(request: HttpRequest, passkey_id: int) -> HttpResponse:
 
     title, lead = (
         f"Remove “{passkey}”",
-        "It will no longer sign you in. If the device is lost, also end other sessions.",
+        "It will no longer sign you in. If the device is lost, also end its sign-in.",
     )
     back = reverse("account")
     return form_page(request, ConfirmForm, submit, title=title, lead=lead, button="Remove it", danger=True, back=back)

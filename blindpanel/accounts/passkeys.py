@@ -6,6 +6,7 @@ so the challenge travels in the form instead: signed, good for one browser, and 
 
 import ipaddress
 import json
+import logging
 from typing import Any
 
 from allauth.mfa.models import Authenticator
@@ -13,14 +14,17 @@ from allauth.mfa.webauthn.internal.auth import WebAuthn, get_credentials
 from django.conf import settings
 from django.core import signing
 from django.core.cache import cache
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.request import split_domain_port
 from django.middleware.csrf import get_token
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from fido2.server import Fido2Server
 from fido2.utils import websafe_encode
 from fido2.webauthn import (
+    AuthenticationResponse,
     PublicKeyCredentialRpEntity,
     PublicKeyCredentialUserEntity,
     ResidentKeyRequirement,
@@ -38,6 +42,8 @@ REFUSED = "That passkey was not accepted. It must be unlocked with a fingerprint
 _UNUSABLE = (ValueError, TypeError, LookupError, AttributeError)
 
 Passkey = dict[str, Any]
+
+log = logging.getLogger(__name__)
 
 
 def of(user: User) -> QuerySet[Authenticator]:
@@ -101,10 +107,25 @@ def owner(request: HttpRequest) -> User:
         if stored is None:
             raise BadInput("This site does not know that passkey. It may have been removed, or the account reset.")
         _server(request).authenticate_complete(state, [stored.wrap().authenticator_data.credential_data], answer)
+        counter = AuthenticationResponse.from_dict(answer).response.authenticator_data.counter
     except _UNUSABLE:
         raise BadInput(REFUSED) from None
-    stored.record_usage()
+    _record_use(stored, counter)
     return stored.user
+
+
+def _record_use(passkey: Authenticator, counter: int) -> None:
+    """A device that counts its signatures never goes back, unless its key was copied. Synced passkeys always say 0."""
+    with transaction.atomic():
+        stored = Authenticator.objects.select_for_update().filter(pk=passkey.pk).first()
+        if stored is None:
+            raise BadInput(REFUSED)
+        last = stored.data.get("counter", stored.wrap().authenticator_data.counter)
+        if last and counter <= last:
+            log.warning("passkey may have been copied: user=%d", stored.user_id)
+            raise BadInput("This passkey seems to have been copied, so it was refused. Tell the site's operator.")
+        stored.data["counter"], stored.last_used_at = counter, timezone.now()
+        stored.save(update_fields=["data", "last_used_at"])
 
 
 def _server(request: HttpRequest) -> Fido2Server:

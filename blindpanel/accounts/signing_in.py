@@ -1,29 +1,26 @@
 """Signing in and out, and a user's own account."""
 
-import logging
+from typing import Any
 
-from allauth.account.adapter import get_adapter
 from allauth.account.stages import LoginStageController
 from allauth.account.utils import get_next_redirect_url
 from allauth.mfa.stages import AuthenticateStage
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from blindpanel.accounts import actions, passkeys, second_factor
-from blindpanel.accounts.forms import ChangePasswordForm, SignInForm
+from blindpanel.accounts import actions, checks, confirming, gate, passkeys, spare_codes
+from blindpanel.accounts.forms import ChangePasswordForm, CodeForm, NewPasswordForm, SignInForm, SignInWithCodeForm
 from blindpanel.accounts.gate import SECOND_FACTOR_GIVEN, before_second_factor, let_in
-from blindpanel.errors import BadInput, WrongState
-from blindpanel.models import User
+from blindpanel.errors import WrongState
 from blindpanel.studies.roles import Role
 from blindpanel.web.pages import done, form_page, signed_in
 from blindpanel.web.repeats import repeatable
 
-log = logging.getLogger(__name__)
+SIGN_IN_PAGE = "account/sign_in.html"
 
 
 @login_not_required
@@ -31,18 +28,30 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     onward = get_next_redirect_url(request)
     if request.user.is_authenticated:
         return redirect(onward if onward and onward.startswith("/") else "home")
+    page: dict[str, Any] = {
+        "title": "Sign in",
+        "button": "Sign in",
+        "onward": onward,
+        "sso": settings.SSO_NAME,
+        "no_accounts": not actions.has_accounts(),
+        "passkey": passkeys.offer_to_use(request),
+    }
 
-    def submit(email: str = "", password: str = "") -> HttpResponse:
+    def submit(email: str = "", password: str = "", code: str = "") -> HttpResponse:
         if passkeys.was_used(request):
             return let_in(request, passkeys.owner(request), second_factor_given=True, onward=onward)
-        user = _check_password(request, email, password, "The e-mail address or the password is wrong.")
+        if code:
+            user = checks.password_with_code(email.lower(), password, code)
+            return let_in(request, user, second_factor_given=True, onward=onward)
+        try:
+            user = checks.password_at_sign_in(request, email.lower(), password)
+        except checks.CodeNeeded as problem:
+            again = {"form": SignInWithCodeForm(initial={"email": email}), "refusal": problem}
+            return render(request, SIGN_IN_PAGE, page | again, status=problem.status)
         return let_in(request, user, second_factor_given=False, onward=onward)
 
-    context = {"onward": onward, "sso": settings.SSO_NAME, "no_accounts": not actions.has_accounts()}
-    context["passkey"] = passkeys.offer_to_use(request)
-    return form_page(
-        request, SignInForm, submit, title="Sign in", button="Sign in", template="account/sign_in.html", **context
-    )
+    form = SignInWithCodeForm if "code" in request.POST else SignInForm
+    return form_page(request, form, submit, template=SIGN_IN_PAGE, **page)
 
 
 @login_not_required
@@ -51,29 +60,28 @@ def give_code(request: HttpRequest) -> HttpResponse:
     if stage is None:
         return redirect("account_login")
 
+    user = stage.login.user
+
     def submit(code: str) -> HttpResponse:
+        checks.check_code(user, code)
         response = stage.exit()
         request.session[SECOND_FACTOR_GIVEN] = True
         return response
 
-    user = stage.login.user
-    has_app = actions.has_app(user)
-    response = form_page(
+    has_code = actions.has_code(user)
+    return form_page(
         request,
-        second_factor.code_form(user),
+        CodeForm,
         submit,
-        title="Enter your code" if has_app else "Finish with your passkey",
+        title="Enter your code" if actions.has_app(user) else "Finish with your passkey",
         lead="Lost your phone or device? The site's operator can give you a reset link.",
         button="Sign in",
         template="account/code.html",
-        has_app=has_app,
+        has_code=has_code,
         has_passkey=passkeys.of(user).exists(),
         passkey=passkeys.offer_to_use(request),
         onward=stage.login.redirect_url,
     )
-    if response.status_code == BadInput.status:
-        log.info("code refused: user=%d", user.pk)
-    return response
 
 
 @repeatable
@@ -90,7 +98,9 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     context = {
-        "codes_left": second_factor.codes_left(user),
+        "has_app": actions.has_app(user),
+        "may_have_spare_codes": actions.may_have_spare_codes(user),
+        "codes_left": spare_codes.left(user),
         "passkeys": passkeys.of(user),
         "sso": settings.SSO_NAME,
         "rates_in": user.memberships.filter(role=Role.RATER, removed_at=None).select_related("study"),
@@ -102,38 +112,17 @@ def change_password(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     if not user.has_usable_password():
         raise WrongState("You sign in with a passkey or through your organisation, and have no password here.")
+    if not confirming.is_confirmed(request):
+        return confirming.ask(request)
+    # Someone who confirmed in another way has not yet shown that they know it.
+    form = NewPasswordForm if gate.PASSWORD in confirming.shown(request) else ChangePasswordForm
 
-    def submit(current_password: str, password: str) -> HttpResponse:
-        _check_password(request, user.email, current_password, "That is not your current password.")
+    def submit(password: str, current_password: str | None = None) -> HttpResponse:
+        if current_password is not None:
+            checks.own_password(request, user, current_password)
         actions.change_password(user, password)
         auth.update_session_auth_hash(request, user)
         return done(request, "Your password is changed.", "account")
 
-    lead = "This also ends your other sessions and your API tokens."
-    return form_page(
-        request, ChangePasswordForm, submit, title="Change your password", lead=lead, button="Change it", back="../"
-    )
-
-
-@require_POST
-def end_other_sessions(request: HttpRequest) -> HttpResponse:
-    actions.end_other_sessions(signed_in(request))
-    auth.update_session_auth_hash(request, signed_in(request))
-    return done(request, "Your other sessions and your API tokens have ended.", "account")
-
-
-def _check_password(request: HttpRequest, email: str, password: str, refusal: str) -> User:
-    """Wrong tries count towards the lock-out, in every server process."""
-    try:
-        user = get_adapter().authenticate(request, email=email.lower(), password=password)
-    except ValidationError as error:
-        log.warning("locked out: user=%s", _id_of(email))
-        raise BadInput(error.messages[0]) from None
-    if user is None:
-        log.info("password refused: user=%s", _id_of(email))
-        raise BadInput(refusal)
-    return user
-
-
-def _id_of(email: str) -> int | None:
-    return User.objects.filter(email=email.lower()).values_list("pk", flat=True).first()
+    lead = "This also ends your other sign-ins and your API tokens."
+    return form_page(request, form, submit, title="Change your password", lead=lead, button="Change it", back="../")

@@ -8,7 +8,6 @@ import re
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.signing import BadSignature, Signer
 from django.forms.utils import pretty_name
@@ -20,7 +19,7 @@ from django.views.decorators.http import require_http_methods
 
 from blindpanel.errors import BadInput
 from blindpanel.models import User
-from blindpanel.web import stash
+from blindpanel.web import cookies, stash
 from blindpanel.web.pages import done, signed_in
 
 KEPT_FOR = timedelta(days=1)
@@ -41,8 +40,7 @@ def unsent_form_context(request: HttpRequest) -> dict[str, Any]:
 
 def tickets(request: HttpRequest, user_id: int | None = None) -> dict[str, str]:
     """By cookie name: this user's, or without one everybody's in this browser."""
-    prefix = f"unsent-{user_id}-" if user_id else "unsent-"
-    return {name: ticket for name, ticket in request.COOKIES.items() if ticket and name.startswith(prefix)}
+    return cookies.starting_with(request, f"unsent-{user_id}-" if user_id else "unsent-")
 
 
 def keep(request: HttpRequest) -> HttpResponse | None:
@@ -65,8 +63,7 @@ def keep(request: HttpRequest) -> HttpResponse | None:
         response = render(request, "account/unsent_for_another.html", status=403)
     else:
         response = redirect("unsent-form")
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(f"unsent-{author}-{ticket[:8]}", ticket, KEPT_FOR, secure=secure, httponly=True, samesite="Lax")
+    cookies.put(response, f"unsent-{author}-{ticket[:8]}", ticket, KEPT_FOR)
     return response
 
 
@@ -87,7 +84,7 @@ def unsent_form(request: HttpRequest) -> HttpResponse:
     forms = {name: form for name, ticket in mine.items() if (form := _open(ticket, user.pk))}
     response = render(request, "account/unsent.html", {"forms": forms})
     for name in mine.keys() - forms.keys():
-        response.delete_cookie(name)
+        cookies.delete(response, name)
     return response
 
 
@@ -99,7 +96,7 @@ def release_if_delivered(request: HttpRequest, response: HttpResponse) -> None:
     if (name := request.POST.get(RESENT)) in waiting and (author := _author(request)):
         if _open(waiting[name], author):
             stash.discard(waiting[name])
-        response.delete_cookie(name)
+        cookies.delete(response, name)
 
 
 def _author(request: HttpRequest) -> int | None:

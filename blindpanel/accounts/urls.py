@@ -1,8 +1,21 @@
 from django.urls import path
 
-from blindpanel.accounts import joining, operating, own_passkeys, second_factor, signing_in, sso, unsent_forms
+from blindpanel.accounts import (
+    confirming,
+    joining,
+    links,
+    operating,
+    own_passkeys,
+    own_sessions,
+    second_factor,
+    signing_in,
+    sso,
+    unsent_forms,
+)
 
 urlpatterns = [
+    path("join/", links.open_link, name="open-link"),
+    path("join/<slug:mark>/", links.at_link, name="at-link"),
     path("welcome/<slug:token>/", joining.first_account, name="first-account"),
     path("invitations/<slug:token>/", joining.invitation, name="invitation"),
     path("links/<slug:token>/", joining.account_link, name="account-link"),
@@ -16,12 +29,16 @@ urlpatterns = [
     path("unsaved/", unsent_forms.unsent_form, name="unsent-form"),
     path("account/", signing_in.account, name="account"),
     path("account/password/", signing_in.change_password, name="change-password"),
-    path("account/sessions/end/", signing_in.end_other_sessions, name="end-sessions"),
+    path("account/confirm/", confirming.confirm, name="confirm"),
+    path("account/sign-ins/", own_sessions.sign_ins, name="sign-ins"),
+    path("account/sign-ins/end/", own_sessions.end_others, name="end-sessions"),
+    path("account/sign-ins/<slug:handle>/end/", own_sessions.end_one, name="end-sign-in"),
     path("account/second-factor/", second_factor.set_up, name="second-factor"),
-    path("account/spare-codes/", second_factor.spare_codes, name="spare-codes"),
+    path("account/spare-codes/", second_factor.new_spare_codes, name="spare-codes"),
     path("account/passkeys/new/", own_passkeys.add, name="add-passkey"),
     path("account/passkeys/<int:passkey_id>/remove/", own_passkeys.remove, name="remove-passkey"),
     path("accounts/", operating.accounts, name="accounts"),
+    path("accounts/sign-out/", operating.end_all_sessions, name="end-all-sessions"),
     path("accounts/new/", operating.new_account, name="new-account"),
     path("accounts/links/<int:link_id>/withdraw/", operating.withdraw_offer, name="withdraw-account-link"),
     path("accounts/<int:user_id>/", operating.change_account, name="change-account"),

@@ -22,7 +22,7 @@ Table = type[models.Model]
 # What these hold ends with a session, is rebuilt by migrating, or is never used. Sites that had single sign-on under
 # 0.1.0 still list the migrations of "socialaccount".
 _PASSING_APPS = {"auth", "contenttypes", "sessions", "socialaccount"}
-_PASSING_TABLES = {"blindpanel_parcel", "accounts_formreply"}
+_PASSING_TABLES = {"blindpanel_parcel", "accounts_formreply", "accounts_tries"}
 # The most that is in memory at once. A single row may be larger.
 _BATCH_ROWS, _BATCH_BYTES = 1000, 8 * 2**20
 

@@ -12,6 +12,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from blindpanel.accounts import tries
 from blindpanel.accounts.models import Site
 from blindpanel.digests import digest
 from blindpanel.errors import Problem
@@ -45,6 +46,7 @@ def migrated() -> Iterator[None]:
 def sweep() -> None:
     stash.sweep()
     repeats.sweep()
+    tries.sweep()
     call_command("clearsessions")
 
 

@@ -8,6 +8,8 @@ from zoneinfo import available_timezones
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from blindpanel.web import cookies
+
 COOKIE = "zone"
 _known_zones = cache(available_timezones)
 
@@ -17,6 +19,6 @@ class ReadersZone:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        zone = unquote(request.COOKIES.get(COOKIE, ""))
+        zone = unquote(cookies.get(request, COOKIE))
         with timezone.override(zone if zone and zone in _known_zones() else None):
             return self.get_response(request)

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from blindpanel.accounts import second_factor
+from blindpanel.accounts import second_factor, spare_codes
 from blindpanel.errors import Forbidden
 from blindpanel.studies import membership
 from blindpanel.web.pages import form_page, signed_in
@@ -36,14 +36,14 @@ def start(request: HttpRequest) -> HttpResponse:
         request.actor = actor  # type: ignore[attr-defined]
         keep_open(request, actor, custody.unlock(actor, new_passphrase, to="unlock"))
 
-        spare_codes = second_factor.codes_just_made(request)
+        spares = second_factor.codes_for_sheet(request)
         sheet = [f"Recovery code of the study “{name}”: {recovery_code}"]
-        if spare_codes:
-            sheet.append(f"Spare sign-in codes of {user.email}: {' '.join(spare_codes)}")
+        if spares:
+            sheet.append(f"Spare sign-in codes of {user.email}: {' '.join(spares)}")
         context = {
             "recovery_code": recovery_code,
-            "spare_codes": spare_codes,
-            "has_app": second_factor.codes_left(user) is not None,
+            "spare_codes": spares,
+            "codes_left": spare_codes.left(user),
             "sheet": "\r\n\r\n".join(sheet),
         }
         return render(request, "evaluation/pilot/codes.html", context)

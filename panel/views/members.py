@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from blindpanel.accounts.links import link_address
 from blindpanel.errors import WrongState
 from blindpanel.models import Member
 from blindpanel.ops.environment import LOOPBACK
@@ -53,7 +54,7 @@ def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
             "title": "Send this link",
             "lead": f"Give it to {fields['email']} yourself. It works once, within {membership.INVITATION_DAYS} days. "
             "It replaces any earlier link to them for this role.",
-            "secret": request.build_absolute_uri(reverse("invitation", args=[token])),
+            "secret": request.build_absolute_uri(link_address("invitation", token)),
             "name": f"Invitation for {fields['email']}",
             "back": _members_page(actor),
         }
@@ -92,7 +93,7 @@ def links_page(request: HttpRequest, actor: Actor, raters: list[Member], opened:
     with acting(actor, Can.MANAGE):
         for rater in raters:
             token = invite_member(actor, email=rater.email, role=Role.RATER, discipline=rater.discipline)
-            links.append((rater, request.build_absolute_uri(reverse("invitation", args=[token]))))
+            links.append((rater, request.build_absolute_uri(link_address("invitation", token))))
     context = {
         "links": links,
         "all_links": "\r\n".join(f"{rater.name} <{rater.email}>: {link}" for rater, link in links),

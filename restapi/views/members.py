@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.conf import settings
-from django.urls import reverse
 from rest_framework.serializers import BooleanField, CharField, ChoiceField, DateTimeField, IntegerField
 
+from blindpanel.accounts.links import link_address
 from blindpanel.studies import membership
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can, Discipline, Role
@@ -80,7 +80,7 @@ def invite(actor: Actor, **offer: str) -> Any:
     token = members.invite_member(actor, **offer)
     return {
         "invitation": membership.find_invitation(token),
-        "link": settings.SITE_URL + reverse("invitation", args=[token]),
+        "link": settings.SITE_URL + link_address("invitation", token),
     }
 
 

@@ -51,6 +51,15 @@ def sign_in(client, user, password=PASSWORD):
     return fill(client, reverse("account_login"), email=user.email, password=password)
 
 
+def confirm(client, password=PASSWORD, **typed):
+    return fill(client, reverse("confirm"), password=password, **typed)
+
+
+def open_link(client, link):
+    """As someone does whose browser runs no JavaScript."""
+    return fill(client, reverse("open-link"), link_secret=link)
+
+
 def is_in(client):
     return client.get(reverse("home")).status_code == 200
 
@@ -61,6 +70,9 @@ def between(text, start, end="<"):
 
 def app_code(key, steps_ahead=0):
     """From another implementation of RFC 6238 than the site's."""
+    # A real site accepts a code only in its own 30 seconds.
+    if time.time() % 30 > 28:
+        time.sleep(2)
     secret = base64.b32decode(key.replace(" ", ""))
     return TOTP(secret, 6, SHA1(), 30).generate(int(time.time()) + 30 * steps_ahead).decode()
 

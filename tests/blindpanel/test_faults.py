@@ -60,12 +60,12 @@ def test_a_fault_is_shown_and_logged_without_its_text(failing, log):
 
 
 def test_logs_hold_no_token_address_or_host(db, client, log):
-    client.get(reverse("invitation", args=["Quexbury"]))
+    client.get(reverse("invitation", args=["Quexbury"]), follow=True)
     client.get("/Quexbury/")
     client.get("/", headers={"Host": "quexbury.invalid"})
     client.post(reverse("account_login"), {"email": "quexbury@example.org", "password": "Quexbury"})
     logging.getLogger("waitress").error("Exception while serving /invitations/Quexbury/")
-    assert "status=404 page=invitation" in log()
+    assert "status=404 page=at-link" in log()
     assert "password refused" in log()
     assert "quexbury" not in log().lower()
 

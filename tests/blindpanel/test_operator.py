@@ -13,12 +13,25 @@ from blindpanel.errors import Forbidden, WrongState
 from blindpanel.models import AuditEntry, User
 from blindpanel.ops import home
 from blindpanel.studies import membership
-from tests.blindpanel.signing import CHOSEN, between, browser, fill, is_in, pair_app, sign_in, submit, where
+from tests.blindpanel.signing import (
+    CHOSEN,
+    between,
+    browser,
+    confirm,
+    fill,
+    is_in,
+    open_link,
+    pair_app,
+    sign_in,
+    submit,
+    where,
+)
 from tests.world import client_of, make_user
 
 
 def link_on(page):
-    return urlsplit(between(page.text, 'id="secret">')).path
+    """In the form that needs no script."""
+    return "/" + urlsplit(between(page.text, 'id="secret">')).fragment + "/"
 
 
 def reset_link(operator, user, **what):
@@ -50,14 +63,14 @@ def test_an_account_exists_only_once_its_link_is_used(operator):
     fill(client, link, name="Newt", **CHOSEN)
     user = User.objects.get(email="new@example.org")
     assert (is_in(client), user.may_start_studies, user.is_operator) == (True, True, False)
-    assert browser().get(link).status_code == 404
+    assert browser().get(link, follow=True).status_code == 404
 
 
 def test_an_unused_link_dies_when_an_invitation_makes_the_account_and_lends_it_no_rights(team, operator):
     link = link_on(fill(client_of(operator), reverse("new-account"), email="new@example.org", is_operator="on"))
     token = membership.invite(team.admin, email="new@example.org", role="auditor")
     fill(browser(), reverse("invitation", args=[token]), name="Newt", **CHOSEN)
-    assert browser().get(link).status_code == 404
+    assert browser().get(link, follow=True).status_code == 404
     assert not User.objects.get(email="new@example.org").is_operator
 
 
@@ -70,7 +83,7 @@ def test_a_link_can_be_withdrawn(operator):
     client = client_of(operator)
     link = link_on(fill(client, reverse("new-account"), email="new@example.org"))
     fill(client, reverse("accounts"))
-    assert browser().get(link).status_code == 404
+    assert browser().get(link, follow=True).status_code == 404
 
 
 def test_a_reset_shows_in_each_of_the_members_studies_and_ends_their_sessions(team, operator):
@@ -111,9 +124,9 @@ def test_a_second_factor_reset_needs_both_the_link_and_the_password(operator, se
 def test_a_reset_link_is_replaced_by_the_next_and_expires(operator):
     ada = make_user("Ada")
     first, second = (reset_link(operator, ada, password=True) for _ in range(2))
-    assert (browser().get(first).status_code, browser().get(second).status_code) == (404, 200)
+    assert (browser().get(first, follow=True).status_code, browser().get(second, follow=True).status_code) == (404, 200)
     Link.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
-    assert browser().get(second).status_code == 404
+    assert browser().get(second, follow=True).status_code == 404
 
 
 def test_a_request_under_way_cannot_undo_a_reset(operator):
@@ -140,8 +153,8 @@ def test_the_command_resets_with_the_same_trace(team, monkeypatch):
     entry = team.study.audit_trail.last()
     assert (entry.action, entry.actor, entry.data["user"]) == ("account.reset", None, team.admin.user.pk)
     assert "Reset a member" in client_of(team.join("Aud", "auditor")).get(reverse("audit", args=[team.study.pk])).text
-    assert "http://localhost:8123/links/" in printed.getvalue()
-    fill(client, urlsplit(printed.getvalue().split()[-1]).path, **CHOSEN)
+    assert "http://localhost:8123/join/#links/" in printed.getvalue()
+    submit(client, open_link(client, printed.getvalue()), **CHOSEN)
     assert is_in(client)
 
 
@@ -159,3 +172,15 @@ def test_disabling_shuts_the_account_and_shows_in_its_studies(team, operator):
 def test_the_last_operator_stays(operator):
     for typed in ({"is_active": "on"}, {"is_operator": "on"}):
         assert fill(client_of(operator), reverse("change-account", args=[operator.pk]), **typed).status_code == 409
+
+
+def test_an_operator_signs_everyone_else_out(team, operator):
+    here, url = client_of(operator), reverse("end-all-sessions")
+    others, before = [client_of(who) for who in (operator, team.admin, team.raters[0])], timezone.now()
+    assert where(here.post(url, follow=True)) == reverse("confirm")
+    assert all(map(is_in, others))
+    confirm(here)
+    fill(here, url)
+    assert is_in(here)
+    assert not any(map(is_in, others))
+    assert not User.objects.filter(credentials_changed_at__lt=before).exists()

@@ -39,7 +39,7 @@ def sso(issuer, settings, db):
 def opened_invitation(team, email):
     client = browser()
     page = client.get(reverse("invitation", args=[membership.invite(team.admin, email=email, role="auditor")]))
-    assert "Continue with Invented ID" in page.text
+    assert "Continue with Invented ID" in client.get(page.url).text
     return client
 
 

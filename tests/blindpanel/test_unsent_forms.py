@@ -36,6 +36,8 @@ def saved():
 def test_a_form_sent_after_a_pause_is_kept_through_sign_in_and_saved_once(ada, second_factor, monkeypatch):
     client = browser()
     _, codes = pair_app(client, sign_in(client, ada))
+    # Her spare codes wait there for a pilot's sheet.
+    Parcel.objects.all().delete()
     form, later = client.get(reverse("start-study")), time.time() + 3600
     monkeypatch.setattr(time, "time", lambda: later)
     page = submit(client, form, name=TYPED)

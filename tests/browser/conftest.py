@@ -24,6 +24,7 @@ class Tab:
 
     def __init__(self, browser, site, **options):
         self.context = browser.new_context(base_url=site, **{"viewport": {"width": 1280, "height": 860}} | options)
+        self._has_scripts = options.get("java_script_enabled", True)
         self.context.set_default_timeout(60_000)
         self.page, self.faults, self._checked = self.context.new_page(), [], set()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
@@ -31,6 +32,8 @@ class Tab:
 
     def go(self, url):
         self.page.goto(url)
+        if "/join/#" in url and self._has_scripts:
+            self.page.wait_for_url("**/join/*/")
         return self
 
     def press(self, name):

@@ -26,7 +26,7 @@ def pair_app(person):
 
 
 def link_shown(person):
-    return urlsplit(person.page.inner_text("#secret")).path
+    return urlsplit(person.page.inner_text("#secret"))._replace(scheme="", netloc="").geturl()
 
 
 def test_from_an_empty_site_to_a_second_account_and_its_reset(tab, settings):
@@ -35,7 +35,9 @@ def test_from_an_empty_site_to_a_second_account_and_its_reset(tab, settings):
     opal.go(reverse("first-account", args=[first_account_token()])).look("first-account")
     opal.fill({"Your name": "Opal", "E-mail": "opal@example.org", **CHOSEN}).press("Make the account")
     codes = pair_app(opal)
-    opal.press("Opal").look("account").press("Change password").look("change-password").press("Cancel")
+    opal.press("Opal").look("account").press("Change password").look("confirm")
+    opal.fill({"Password": NEW_PASSWORD, "Code": codes[1]}).press("Confirm").look("change-password").press("Cancel")
+    opal.press("See your sign-ins").look("sign-ins").press("Back to your account")
     opal.press("Replace the app").look("replace-authenticator").press("Cancel")
     opal.press("Make new codes").look("new-spare-codes").press("Sign out").look("sign-in")
     opal.fill({"E-mail": "opal@example.org", "Password": "a wrong one"}).press("Sign in").look("sign-in-refused")
@@ -44,6 +46,7 @@ def test_from_an_empty_site_to_a_second_account_and_its_reset(tab, settings):
     opal.press("Accounts").press("Make an account").look("new-account")
     opal.fill({"E-mail": "newt@example.org"}).press("Make the link").look("account-link-shown")
     newt = tab().go(link_shown(opal)).look("account-link")
+    assert "#" not in newt.page.url
     opal.press("Done").look("accounts")
     pair_app(newt.fill({"Your name": "Newt", **CHOSEN}).press("Continue"))
     assert "Your studies" in newt.text

@@ -7,7 +7,7 @@ import pytest
 from allauth.mfa.models import Authenticator
 from django.urls import reverse
 
-from blindpanel.accounts import actions, gate, passkeys
+from blindpanel.accounts import actions, passkeys
 from blindpanel.accounts.actions import first_account_token
 from blindpanel.models import User
 from blindpanel.studies import membership
@@ -60,18 +60,16 @@ def reset_link(**what):
     return reverse("account-link", args=[token])
 
 
-def test_a_rater_joins_on_one_screen_signs_in_and_changes_devices(newt, monkeypatch):
+def test_a_rater_joins_on_one_screen_signs_in_and_changes_devices(newt):
     assert "Your cases" in join(newt.look_everywhere("join")).text
     assert not {"API", "Plan", "Analyse"} & set(newt.text.split())
     newt.press("Sign out").look_everywhere("sign-in-passkey").press("Use a passkey")
     assert not {"API", "Plan", "Analyse"} & set(newt.text.split())
 
-    newt.press("Newt").look_everywhere("account-passkey").press("Remove Passkey 1").press("Remove it")
+    newt.press("Newt").look_everywhere("account-passkey").press("Remove Passkey 1")
+    newt.look("confirm-passkey").press("Use a passkey").press("Remove it")
     assert "Add another one first" in newt.look("remove-passkey").text
-    with monkeypatch.context() as later:
-        later.setattr(gate, "RECENT_SECONDS", 0)
-        newt.press("Cancel").press("Add a passkey").look("sign-in-again")
-    newt.press("Sign in again").press("Use a passkey").look_everywhere("add-passkey")
+    newt.press("Cancel").press("Add a passkey").look_everywhere("add-passkey")
     newt.page.get_by_role("button", name="Add the passkey").click()
     newt.page.get_by_text("This device already has a passkey").wait_for()
     newt.device.swap()
@@ -87,6 +85,15 @@ def test_a_device_that_does_not_verify_its_user_neither_joins_nor_signs_in(newt)
     newt.device.swap()
     newt.press("Use a passkey").press("Sign out").device.stop_verifying()
     assert passkeys.REFUSED in newt.press("Use a passkey").text
+
+
+def test_a_copy_of_a_passkey_that_has_fallen_behind_in_counting_is_refused(newt):
+    join(newt).press("Sign out")
+    cdp, device = newt.device.cdp, newt.device.id
+    [copy] = cdp.send("WebAuthn.getCredentials", device)["credentials"]
+    newt.press("Use a passkey").press("Sign out").device.swap()
+    cdp.send("WebAuthn.addCredential", newt.device.id | {"credential": copy})
+    assert "seems to have been copied" in newt.press("Use a passkey").text
 
 
 def test_an_answer_works_once_and_only_in_its_own_browser(newt, tab):
@@ -124,6 +131,10 @@ def test_resets_and_disabling(newt):
 def test_a_password_can_be_followed_by_a_passkey_in_place_of_an_app(newt):
     newt.fill({"Your name": "Newt", **CHOSEN}).key("Enter").look_everywhere("second-step")
     assert "Your cases" in newt.press("Use a passkey").text
+    newt.press("Newt").press("Make new codes").press("Use a passkey").press("Make them")
+    spare = newt.page.inner_text("#secret").split()[0]
+    newt.press("Sign out").fill({"E-mail": "newt@example.org", "Password": NEW_PASSWORD}).key("Enter")
+    assert "Your studies" in newt.fill({"Code": spare}).key("Enter").text
 
 
 def test_the_first_account_can_take_a_passkey(tab, settings):

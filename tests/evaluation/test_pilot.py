@@ -1,11 +1,7 @@
 """The guided pilot with awkward files, interruptions and the ordinary pages mixed in."""
 
-from datetime import timedelta
-
 import pytest
-from allauth.mfa.models import Authenticator
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db.models import F
 from django.urls import reverse
 
 from blindpanel.accounts import second_factor
@@ -20,6 +16,7 @@ from evaluation.pilot.samples import sample_files
 from panel.uploads.outcomes import OutcomesUpload
 from panel.uploads.scenario_file import read_scenarios
 from panel.uploads.scores import ScoredRosterUpload
+from tests.blindpanel.signing import pair_app
 from tests.forms import hidden_fields
 from tests.world import (
     PASSPHRASE,
@@ -91,16 +88,14 @@ def test_a_refused_passphrase_leaves_no_study(db):
     assert not Study.objects.exists()
 
 
-def test_the_sheet_repeats_spare_codes_only_to_the_sign_in_that_just_made_them(db):
+def test_the_sheet_repeats_spare_codes_once_and_only_to_the_sign_in_that_just_made_them(db):
     user = make_user("Ada", may_start_studies=True)
-    client = client_of(user)
-    client.get("/")
-    code = second_factor.renew_codes(user)[0]
-    assert code in client.post(reverse("start-pilot"), START).text
-    Authenticator.objects.update(created_at=F("created_at") - timedelta(minutes=1))
-    later = client.post(reverse("start-pilot"), START).text
-    assert code not in later
-    assert "They have not changed" in later
+    client, other = client_of(user), client_of(user)
+    code = pair_app(client, client.get(reverse("second-factor")))[1][0]
+    other.cookies[second_factor.SHEET_COOKIE] = client.cookies[second_factor.SHEET_COOKIE].value
+    for who, is_on_sheet in [(other, False), (client, True), (client, False)]:
+        sheet = who.post(reverse("start-pilot"), START).text
+        assert (code in sheet, "They have not changed" in sheet) == (is_on_sheet, not is_on_sheet)
 
 
 def test_a_question_and_a_wrong_file_are_settled_on_the_page_and_nothing_is_sent_twice(pilot):
