@@ -83,7 +83,7 @@ def items_of(round: Round, cases: Sequence[CaseRow]) -> list[Item]:
 
 def comments_of(actor: Actor, round: Round) -> list[tuple[str, str, str]]:
     """The released comments on the cases that the actor may see, as label, seat and text."""
-    _require_results(actor, round)
+    require_results(actor, round)
     comments = sorted((label, seat, text) for (seat, label), text in released_comments(actor, round).items())
     if not comments or visibility.sees_whole_study(actor):
         return comments
@@ -91,7 +91,7 @@ def comments_of(actor: Actor, round: Round) -> list[tuple[str, str, str]]:
     return [comment for comment in comments if comment[0] in labels]
 
 
-def _require_results(actor: Actor, round: Round) -> None:
+def require_results(actor: Actor, round: Round) -> None:
     closed.require_closed(actor, round)
     if not visibility.sees_round(actor, round):
         raise NotFound("There is no such round.")
@@ -111,7 +111,7 @@ def _with_finding(round: Round, result: Json) -> Json:
 
 
 def _prepare(actor: Actor, round: Round) -> None:
-    _require_results(actor, round)
+    require_results(actor, round)
     abridged = _name(round, "results", "abridged")
     if derived.has(round, abridged):
         return

@@ -1,9 +1,11 @@
 """The audit trail: one hash chain per study, written in the transaction of each change."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from blindpanel import sql
@@ -47,6 +49,12 @@ def head(study: Study) -> tuple[int, str]:
     """The number and hash of the latest entry."""
     query = "SELECT number, hash FROM blindpanel_auditentry WHERE study_id = %s ORDER BY number DESC LIMIT 1"
     return next(iter(sql.rows(query, study.pk.hex)), (0, CHAIN_START))
+
+
+def each_as_json(entries: QuerySet[AuditEntry]) -> Iterator[dict[str, Any]]:
+    """For a long trail: it is read a few rows at a time, and as plain rows."""
+    columns = ("number", "time", "actor_id", "action", "data", "previous", "hash")
+    return map(as_json, entries.values_list(*columns, named=True).iterator())
 
 
 def as_json(entry: AuditEntry) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Files for Excel, R and pandas. Users' text stays text, numbers stay numbers, and None or NaN is empty."""
 
+import codecs
 import io
 import math
 import re
@@ -15,21 +16,24 @@ Rows = Iterable[Sequence[object]]
 
 _SHEET_NAME_LENGTH = 31
 _COLUMN_WIDTH_PIXELS = 420
+_SPACED_FORMULA = re.compile(r"\s+[-+=@]")
 
 
 def write_csv(header: Sequence[str], rows: Rows) -> bytes:
     """UTF-8. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
+    file = io.BytesIO()
+    text = io.TextIOWrapper(file, "utf-8", newline="")
     csv.writer(text).writerows(map(_csv_cell, row) for row in chain([header], rows))
-    written = text.getvalue()
+    text.flush()
+    written = file.getvalue()
     # Excel needs the byte-order mark to see UTF-8, and takes a file that opens with ID for another format.
-    return written.encode("utf-8" if written.isascii() and not written.startswith("ID") else "utf-8-sig")
+    return written if written.isascii() and not written.startswith(b"ID") else codecs.BOM_UTF8 + written
 
 
 def _csv_cell(value: object) -> object:
     cell = _plain(value)
     # Spreadsheets skip white space before a formula, and defusedcsv does not.
-    return "'" + cell if isinstance(cell, str) and re.match(r"\s+[-+=@]", cell) else cell
+    return "'" + cell if isinstance(cell, str) and _SPACED_FORMULA.match(cell) else cell
 
 
 def _plain(value: object) -> str | float | None:

@@ -1,19 +1,18 @@
 """What is recomputed from a bundle. Each check yields what differs."""
 
-import hashlib
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
 from blindpanel.errors import BadInput
 from evaluation.bundle import trail
-from evaluation.bundle.contents import Entry, Receipt, first_columns, rating_columns, rating_rows
+from evaluation.bundle.contents import Entry, Receipt
 from evaluation.bundle.figures import differences, required_keys
 from evaluation.bundle.reading import Opened
-from evaluation.results import compute_results
-from panel.core.allocation import allocate
+from panel.core.allocation import deal
 from panel.core.draw import draw
 from panel.core.protocol import MAX_ARM
 from panel.core.receipts import draw_digest, freeze_digests, phrase_digest, results_digest
@@ -24,21 +23,20 @@ Differences = Iterator[str]
 
 
 class Replay:
-    def __init__(self, files: Mapping[str, bytes], opened: Opened) -> None:
-        self._files, self._opened = files, opened
-        self._bundle = bundle = opened.contents
-        self._entries = [entry for entry in bundle.chain if entry["data"].get("round") == bundle.round]
+    def __init__(self, bundle: Opened) -> None:
+        self._bundle, self._trail = bundle, bundle.trail
+        self._entries = [entry for entry in bundle.trail.steps if entry["data"].get("round") == bundle.round]
 
     def files(self) -> Differences:
-        for name, listed in self._opened.listed.items():
-            if hashlib.sha256(self._files[name]).hexdigest() != listed:
+        for name, listed in self._bundle.listed.items():
+            if self._bundle.files.digests[name] != listed:
                 yield f"{name} does not have the digest that the manifest gives."
 
     def chain(self) -> Differences:
         bundle = self._bundle
-        yield from trail.breaks(bundle.study, bundle.chain)
-        first, last = bundle.chain[0], bundle.chain[-1]
-        if first["action"] != "study.created":
+        yield from (fault for _, fault in self._trail.breaks)
+        first, last = self._trail.steps[0], self._trail.last
+        if first["action"] != "study.created" or first["number"] != 1:
             yield "The trail does not start with the study's creation."
         elif first["data"]["simulated"] is not bundle.simulated:
             yield "The manifest and the trail's first entry disagree on whether the study is simulated."
@@ -70,7 +68,7 @@ class Replay:
             yield "Another number of people was left out at freeze than draw.json lists."
         if everyone.intersection(population.codes):
             yield "Someone who was left out is still in population.csv."
-        earlier = self._bundle.chain[: frozen["number"]]
+        earlier = [entry for entry in self._trail.steps if entry["number"] <= frozen["number"]]
         closed = {entry["data"]["round"] for entry in earlier if entry["action"] == "round.closed"}
         draws = [entry["data"] for entry in earlier if entry["action"] == "round.drawn"]
         cases = {str(data["round"]): data["cases"] for data in draws if data["round"] in closed}
@@ -89,7 +87,7 @@ class Replay:
             yield "The phrase in seed.json is not the one that the trail records."
         if self._step("round.drawn")["data"]["witnessed"] is not bool(witnessed):
             yield "The draw's entry and the trail disagree on whether it was witnessed."
-        joined = (entry for entry in bundle.chain if entry["action"] == "member.joined")
+        joined = (entry for entry in self._trail.steps if entry["action"] == "member.joined")
         auditors = [entry["actor"] for entry in joined if entry["data"]["role"] == "auditor"]
         if any(entry["actor"] not in auditors for entry in witnessed):
             yield "The phrase was not added by an auditor."
@@ -118,7 +116,7 @@ class Replay:
     def _holders(self) -> dict[str, int | None]:
         """Each seat's user. A seat that was held for a member is that of the first who joined as them, if any did."""
         joined: dict[int, int | None] = {}
-        for entry in self._bundle.chain:
+        for entry in self._trail.steps:
             if entry["action"] == "member.joined" and "member" in entry["data"]:
                 joined.setdefault(entry["data"]["member"], entry["actor"])
         holders = {}
@@ -128,47 +126,48 @@ class Replay:
         return holders
 
     def ratings(self) -> Differences:
-        bundle = self._bundle
-        saved = {entry["number"]: entry for entry in self._all("rating.saved")}
-        versions: Counter[tuple[str, str]] = Counter()
-        for line, rating in enumerate(bundle.ratings, 2):
-            versions[rating.item, rating.seat] += 1
-            entry = saved.pop(rating.entry, None)
-            if entry is None:
+        bundle, saved = self._bundle, self._trail.answers
+        columns, written = bundle.ratings_as_written()
+        # The entries that no line has claimed yet.
+        left, previous, in_order = set(saved), 0, True
+        versions: dict[str, Counter[str]] = defaultdict(Counter)
+        for line, (rating, cells) in enumerate(written, 2):
+            versions[rating.seat][sys.intern(rating.item)] += 1
+            if rating.entry not in left:
                 yield f"Line {line:,} of ratings.csv has no entry of its own in the trail."
-            elif entry["data"]["digest"] != rating.digest(bundle.study, bundle.round):
+            elif saved[rating.entry].digest != rating.digest(bundle.study, bundle.round):
                 yield f"Line {line:,} of ratings.csv is not the answer that entry {rating.entry:,} records."
-            elif rating.version != versions[rating.item, rating.seat]:
+            elif rating.version != versions[rating.seat][rating.item]:
                 yield f"Line {line:,} of ratings.csv is not the next version of its answer."
             else:
                 rating.answer.check(bundle.protocol.method)
                 rating.answer.check_reasons(bundle.protocol)
-        for number in saved:
-            yield f"Entry {number:,} saved an answer that ratings.csv lacks."
-        if any(first.entry >= second.entry for first, second in pairwise(bundle.ratings)):
-            yield "ratings.csv is not in the order of the trail."
-        if self._step("round.closed")["data"]["answers"] != len(bundle.current):
-            yield "The round closed with another number of answers than ratings.csv holds."
-        if not set(first_columns(bundle)) <= set(self._opened.rating_columns) <= set(rating_columns(bundle)):
-            yield "ratings.csv lacks a column, or has one that this Blind Panel does not know."
-        for line, (row, expected) in enumerate(zip(self._opened.rating_rows, rating_rows(bundle), strict=True), 2):
-            if not row.items() <= expected.items():
+            if not cells.items() <= bundle.rating_row(rating).items():
                 yield f"Line {line:,} of ratings.csv says what does not follow from its answer and the draw."
+            left.discard(rating.entry)
+            previous, in_order = rating.entry, in_order and rating.entry > previous
+        for number in sorted(left):
+            yield f"Entry {number:,} saved an answer that ratings.csv lacks."
+        if not in_order:
+            yield "ratings.csv is not in the order of the trail."
+        if self._step("round.closed")["data"]["answers"] != sum(map(len, bundle.latest.answers.values())):
+            yield "The round closed with another number of answers than ratings.csv holds."
+        if not set(bundle.first_columns) <= set(columns) <= set(bundle.rating_columns):
+            yield "ratings.csv lacks a column, or has one that this Blind Panel does not know."
 
     def raters(self) -> Differences:
         """A successor's and an adjudicator's cases depend on who had answered what, so only their seats are checked."""
         bundle = self._bundle
         seats = {entry["data"]["seat"]: entry for entry in self._all("round.seated")}
         released = {entry["data"]["seat"]: entry["number"] for entry in self._all("round.seat_released")}
-        actors = {entry["number"]: entry["actor"] for entry in self._all("rating.saved")}
-        queues = allocate(bundle.protocol, bundle.draw.items, bundle.first_panel, bundle.seed)
-        dealt = {seat: set(queue) for seat, queue in queues.items()}
+        shares = deal(bundle.protocol, bundle.draw.items, bundle.first_panel, bundle.seed)
+        dealt = {seat: {item.label for item in share} for seat, share in shares.items()}
         holders = self._holders()
-        for line, rating in enumerate(bundle.ratings, 2):
-            seated = seats.get(rating.seat)
+        for line, rating in enumerate(bundle.ratings(), 2):
+            seated, saved = seats.get(rating.seat), self._trail.answers.get(rating.entry)
             if not seated or not seated["number"] < rating.entry < released.get(rating.seat, math.inf):
                 yield f"Line {line:,} of ratings.csv was saved while nobody held its seat."
-            elif holders[rating.seat] is None or actors.get(rating.entry) != holders[rating.seat]:
+            elif holders[rating.seat] is None or not saved or saved.actor != holders[rating.seat]:
                 yield f"Line {line:,} of ratings.csv was not saved by the rater in its seat."
             elif rating.seat in dealt and rating.item not in dealt[rating.seat]:
                 yield f"Line {line:,} of ratings.csv answers a case that was not dealt to its seat."
@@ -187,14 +186,14 @@ class Replay:
             if receipt["digests"].get(name) != self._digests.get(name):
                 yield f"The digest of the {name} is not the one on the receipt."
         entry = self._step("round.frozen" if when == "freeze" else "round.closed")
-        vouched = bundle.chain[: entry["number"]]
+        broken = any(place <= entry["number"] for place, _ in self._trail.breaks)
         head = {"number": entry["number"], "hash": entry["hash"]}
-        if receipt["chain"] != head or any(trail.breaks(bundle.study, vouched)):
+        if receipt["chain"] != head or broken:
             yield f"The trail up to the {when} is not the one on the receipt: it has been rewritten."
 
     def figures(self) -> Differences:
         bundle = self._bundle
-        computed = compute_results(bundle.record())
+        computed = bundle.recomputed
         required = required_keys(computed["method_version"], computed["method"])
         yield from differences(bundle.results, computed, required)
         recorded = [entry["data"]["results"] for entry in self._all("round.results_stored")]

@@ -1,25 +1,21 @@
-"""What a bundle holds, and its files."""
+"""What a bundle holds."""
 
-import csv
-import hashlib
-import io
 import json
-import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from blindpanel.digests import canonical
-from evaluation.results import compute_results
 from evaluation.shapes.json import Json
 from panel.core.answers import Answer, Choice
 from panel.core.draw import Draw, Item, Population
 from panel.core.protocol import Protocol
 from panel.core.randomness import mix_seed
 from panel.core.receipts import rating_digest
-from panel.record import Rater, Record
+from panel.record import Rater
 
 FORMAT = "blindpanel-bundle"
 VERSION = 1
@@ -42,30 +38,6 @@ CASE_COLUMNS = ("current", "code", "arm")
 PAIR_COLUMNS = ("current", "left_code", "right_code", "flagged_side", "chosen_code", "chosen_arm")
 # Every bundle has the columns above, so they never change. A further one is a key in `_derived_cells`.
 
-README = """\
-CONFIDENTIAL{simulated}
-
-This is the bundle of round {round} of Blind Panel study {study}.
-
-It holds no names, only codes and numbers. But whoever has a tool's scores can link the codes to
-people, and so learn what the panel said of them. Keep it as you would keep the scores.
-
-To replay the draw, the audit trail and every figure, offline:
-
-    blindpanel verify THIS.zip --receipt RECEIPT.json
-
-manifest.json   the format's version, and each file's SHA-256
-protocol.json   the protocol as it was frozen
-population.csv  everyone who could be drawn, with their scores
-seed.json       the secret and the auditor's phrase, from which the draw follows
-draw.json       who was flagged, sampled from a band or a control, and each case's label
-panel.json      the raters' seats and disciplines
-ratings.csv     every version of every answer
-audit.jsonl     the study's whole audit trail
-receipts.json   the receipts at freeze and at close
-results.json    every figure
-"""
-
 # An audit entry and a receipt, as JSON.
 Entry = dict[str, Any]
 Receipt = dict[str, Any]
@@ -80,13 +52,10 @@ class Version:
     item: str
     version: int
     stored_answer: dict[str, Any]
+    answer: Answer
     # The sealed comment's digest, or empty.
     comment: str
     salt: str
-
-    @cached_property
-    def answer(self) -> Answer:
-        return Answer.from_json(self.stored_answer)
 
     def digest(self, study: str, round_number: int) -> str:
         return rating_digest(
@@ -99,6 +68,32 @@ class Version:
             comment=self.comment,
             salt=self.salt,
         )
+
+
+class Latest:
+    """What one reading of all the versions leaves."""
+
+    def __init__(self, ratings: Iterable[Version]) -> None:
+        self.saved = 0
+        # By item and seat: the last version, and its answer unless the rater took it back.
+        self.versions: dict[str, dict[str, int]] = defaultdict(dict)
+        self.answers: dict[str, dict[str, Answer]] = {}
+        parts: set[str] = set()
+        for rating in ratings:
+            self.saved += 1
+            parts.update(rating.stored_answer)
+            seat = sys.intern(rating.seat)
+            self.versions[rating.item][seat] = rating.version
+            given = self.answers.setdefault(rating.item, {})
+            given[seat] = rating.answer
+            if rating.answer.withdrawn:
+                del given[seat]
+        self.answers = {item: given for item, given in self.answers.items() if given}
+        # The parts that answers gained after the format was fixed.
+        self.later_parts = sorted(parts - set(RATING_COLUMNS))
+
+    def is_current(self, rating: Version) -> bool:
+        return self.versions[rating.item][rating.seat] == rating.version and not rating.answer.withdrawn
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,9 +109,8 @@ class Contents:
     phrase: str
     stored_draw: dict[str, Any]
     panel: list[Rater]
-    # In the order of the audit trail.
-    ratings: list[Version]
-    chain: list[Entry]
+    # Reads them afresh, in the order of the audit trail. There may be millions.
+    ratings: Callable[[], Iterable[Version]]
     # By "freeze" and "close".
     receipts: dict[str, Receipt]
     results: Json
@@ -134,132 +128,56 @@ class Contents:
         return mix_seed(self.secret, self.phrase)
 
     @cached_property
-    def current(self) -> dict[tuple[str, str], Version]:
-        """Each rater's last answer, by item and seat, unless they took it back."""
-        latest = {(rating.item, rating.seat): rating for rating in self.ratings}
-        return {place: rating for place, rating in latest.items() if not rating.answer.withdrawn}
+    def latest(self) -> Latest:
+        return Latest(self.ratings())
 
-    @cached_property
-    def first_panel(self) -> dict[str, str]:
-        """The discipline of each seat that the trail filled before the round opened, an adjudicator aside."""
-        seats = {}
-        for entry in self.chain:
-            data = entry["data"]
-            if data.get("round") != self.round:
-                continue
-            if entry["action"] == "round.opened":
-                break
-            if entry["action"] == "round.seated" and not data["adjudicator"]:
-                seats[data["seat"]] = data["discipline"]
-        return seats
+    @property
+    def first_columns(self) -> list[str]:
+        """The columns of ratings.csv that every bundle has."""
+        return [*RATING_COLUMNS, *(PAIR_COLUMNS if self.protocol.rules.paired else CASE_COLUMNS)]
 
-    def results_with_finding(self) -> Json:
-        """A bundle from 0.1.0 holds no finding, so that is computed from its answers."""
-        if "finding" in self.results:
-            return self.results
-        return {**self.results, "finding": compute_results(self.record())["finding"]}
+    @property
+    def rating_columns(self) -> list[str]:
+        first = next(iter(self.ratings()), None)
+        return list(self.rating_row(first)) if first else self.first_columns
 
-    def record(self) -> Record:
-        answers: dict[str, dict[str, Answer]] = {}
-        for (item, seat), rating in self.current.items():
-            answers.setdefault(item, {})[seat] = rating.answer
-        return Record(
-            protocol=self.protocol,
-            seed=self.seed,
-            simulated=self.simulated,
-            population=len(self.population.codes),
-            draw=self.draw,
-            scores=self.population.scores_of(self.draw.codes.values()),
-            raters=self.panel,
-            answers=answers,
-            first_panel=len(self.first_panel),
-            band_scores=self.population.band_scores(self.protocol),
-        )
-
-
-def files_of(contents: Contents) -> dict[str, bytes]:
-    """By name, the manifest first."""
-    about = {"study": contents.study, "round": contents.round}
-    simulated = ", AND SIMULATED: no expert gave these answers" if contents.simulated else ""
-    files = {
-        "README.txt": README.format(simulated=simulated, **about).encode(),
-        "protocol.json": json_file(contents.stored_protocol),
-        "population.csv": _csv_file(_population_rows(contents.population)),
-        "seed.json": json_file({"secret": contents.secret.hex(), "phrase": contents.phrase}),
-        "draw.json": json_file(contents.stored_draw),
-        "panel.json": json_file([asdict(rater) for rater in contents.panel]),
-        "ratings.csv": _ratings_file(contents),
-        "audit.jsonl": chain_file(contents.chain),
-        "receipts.json": json_file(contents.receipts),
-        "results.json": json_file(contents.results),
-    }
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        **about,
-        "simulated": contents.simulated,
-        "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
-    }
-    return {MANIFEST: json_file(manifest), **files}
-
-
-def json_file(value: Any) -> bytes:
-    return json.dumps(value, indent=2, allow_nan=False).encode() + b"\n"
-
-
-def chain_file(chain: Iterable[Entry]) -> bytes:
-    return b"".join(canonical(entry) + b"\n" for entry in chain)
-
-
-def first_columns(contents: Contents) -> list[str]:
-    """The columns of ratings.csv that every bundle has."""
-    return [*RATING_COLUMNS, *(PAIR_COLUMNS if contents.protocol.rules.paired else CASE_COLUMNS)]
-
-
-def rating_columns(contents: Contents) -> list[str]:
-    return list(next(rating_rows(contents), first_columns(contents)))
-
-
-def rating_rows(contents: Contents) -> Iterator[dict[str, str]]:
-    """The cells of each version, by column. A part that answers gained later is JSON, or empty if it was not stored."""
-    draw = contents.draw
-    items = {item.label: item for item in draw.items}
-    arms = {code: "flagged" for codes in draw.flagged.values() for code in codes}
-    arms |= dict.fromkeys(draw.band, "band")
-    arms |= dict.fromkeys(draw.controls, "control")
-    later_parts = sorted({part for rating in contents.ratings for part in rating.stored_answer} - set(RATING_COLUMNS))
-    for rating in contents.ratings:
+    def rating_row(self, rating: Version) -> dict[str, str]:
+        """Its cells, by column. A part that answers gained later is JSON, or empty if it was not stored."""
         stored = vars(rating) | rating.stored_answer
         cells = {column: stored[column] for column in RATING_COLUMNS}
-        for part in later_parts:
+        for part in self.latest.later_parts:
             cells[part] = json.dumps(stored[part], sort_keys=True) if part in rating.stored_answer else None
-        cells["current"] = contents.current.get((rating.item, rating.seat)) is rating
-        cells |= _derived_cells(contents, rating.answer, items[rating.item], arms)
-        yield {column: _cell(value) for column, value in cells.items()}
+        cells["current"] = self.latest.is_current(rating)
+        cells |= self._derived_cells(rating.answer, self._items[rating.item])
+        return {column: _cell(value) for column, value in cells.items()}
 
+    def _derived_cells(self, answer: Answer, item: Item) -> dict[str, object]:
+        codes = [self.draw.codes[case] for case in item.cases]
+        if len(codes) == 1:
+            return {"code": as_text(codes[0]), "arm": self._arms.get(codes[0])}
+        chosen = {Choice.LEFT: codes[0], Choice.RIGHT: codes[1]}.get(answer.choice or Choice.TIE, "")
+        return {
+            "left_code": codes[0],
+            "right_code": codes[1],
+            "flagged_side": self.draw.flagged_side(item),
+            "chosen_code": chosen,
+            "chosen_arm": self._arms.get(chosen),
+        }
 
-def _derived_cells(contents: Contents, answer: Answer, item: Item, arms: dict[str, str]) -> dict[str, object]:
-    codes = [contents.draw.codes[case] for case in item.cases]
-    if len(codes) == 1:
-        return {"code": as_text(codes[0]), "arm": arms.get(codes[0])}
-    chosen = {Choice.LEFT: codes[0], Choice.RIGHT: codes[1]}.get(answer.choice or Choice.TIE, "")
-    return {
-        "left_code": codes[0],
-        "right_code": codes[1],
-        "flagged_side": contents.draw.flagged_side(item),
-        "chosen_code": chosen,
-        "chosen_arm": arms.get(chosen),
-    }
+    @cached_property
+    def _items(self) -> dict[str, Item]:
+        return {item.label: item for item in self.draw.items}
+
+    @cached_property
+    def _arms(self) -> dict[str, str]:
+        arms = {code: "flagged" for codes in self.draw.flagged.values() for code in codes}
+        return arms | dict.fromkeys(self.draw.band, "band") | dict.fromkeys(self.draw.controls, "control")
 
 
 def _cell(value: object) -> str:
     if value is None:
         return ""
     return str(int(value) if isinstance(value, bool) else value)
-
-
-def _ratings_file(contents: Contents) -> bytes:
-    return _csv_file([rating_columns(contents), *(list(row.values()) for row in rating_rows(contents))])
 
 
 def as_text(name: str) -> str:
@@ -269,18 +187,3 @@ def as_text(name: str) -> str:
 
 def from_text(cell: str) -> str:
     return cell.removeprefix("'")
-
-
-def _population_rows(population: Population) -> Iterator[list[str]]:
-    yield ["code", *map(as_text, population.scores)]
-    columns = (scores.tolist() for scores in population.scores.values())
-    for code, *scores in zip(population.codes, *columns, strict=True):
-        yield [as_text(code), *("" if score == -math.inf else repr(score) for score in scores)]
-
-
-def _csv_file(rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    written = text.getvalue()
-    # Excel needs the byte-order mark to see UTF-8.
-    return written.encode("utf-8" if written.isascii() else "utf-8-sig")

@@ -1,12 +1,16 @@
 """From a bundle's files to its contents. Anything that is not in the format is refused, naming the file."""
 
 import csv
-import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from array import array
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache
+from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -14,6 +18,7 @@ import numpy as np
 
 from blindpanel.digests import canonical
 from blindpanel.errors import BadInput
+from evaluation.bundle.archive import Zip
 from evaluation.bundle.contents import (
     FILES,
     FORMAT,
@@ -26,68 +31,121 @@ from evaluation.bundle.contents import (
     Version,
     from_text,
 )
+from evaluation.bundle.trail import Trail
+from evaluation.results import compute_results
+from evaluation.shapes.json import Json
 from panel.core.answers import Answer
 from panel.core.draw import Draw, Population
 from panel.core.protocol import Protocol
-from panel.record import Rater
+from panel.record import Rater, Record
 
 T = TypeVar("T")
+_SEAT_AND_ITEM = re.compile(r"R\d+ [A-Z]{2}-\d{3}")
 # What data of the wrong shape makes Python raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, MemoryError, csv.Error)
 
 
 @dataclass(frozen=True, repr=False)
-class Opened:
-    contents: Contents
+class Opened(Contents):
+    """A bundle as it was read."""
+
+    files: Zip
     # The manifest's SHA-256 of each file.
     listed: dict[str, str]
-    # ratings.csv as it stands, with the columns that follow from the others.
-    rating_columns: list[str]
-    rating_rows: list[dict[str, str]]
+    trail: Trail
+
+    def ratings_as_written(self) -> tuple[list[str], Iterator[tuple[Version, dict[str, str]]]]:
+        """The columns of ratings.csv, and each version beside its cells."""
+        return _rating_table(self.files)
+
+    @cached_property
+    def first_panel(self) -> dict[str, str]:
+        """The discipline of each seat that the trail filled before the round opened, an adjudicator aside."""
+        seats = {}
+        for entry in self.trail.steps:
+            data = entry["data"]
+            if data.get("round") != self.round:
+                continue
+            if entry["action"] == "round.opened":
+                break
+            if entry["action"] == "round.seated" and not data["adjudicator"]:
+                seats[data["seat"]] = data["discipline"]
+        return seats
+
+    def record(self) -> Record:
+        return Record(
+            protocol=self.protocol,
+            seed=self.seed,
+            simulated=self.simulated,
+            population=len(self.population.codes),
+            draw=self.draw,
+            scores=self.population.scores_of(self.draw.codes.values()),
+            raters=self.panel,
+            answers=self.latest.answers,
+            first_panel=len(self.first_panel),
+            band_scores=self.population.band_scores(self.protocol),
+        )
+
+    @cached_property
+    def recomputed(self) -> Json:
+        return compute_results(self.record())
+
+    def results_with_finding(self) -> Json:
+        """A bundle from 0.1.0 holds no finding, so that is computed from its answers."""
+        return self.results if "finding" in self.results else {**self.results, "finding": self.recomputed["finding"]}
 
 
-def read_bundle(files: Mapping[str, bytes]) -> Opened:
-    def read(name: str, reader: Callable[[bytes], T]) -> T:
-        if name not in files:
+def read_bundle(data: bytes) -> Opened:
+    files = Zip(data)
+
+    def reading(name: str, reader: Callable[[], T]) -> T:
+        if name not in files.digests:
             raise BadInput(f"The zip has no {name} at its top, so it is not a whole bundle.")
-        return _read(name, reader, files[name])
+        return _read(name, reader)
+
+    def read(name: str, reader: Callable[[bytes], T]) -> T:
+        return reading(name, lambda: reader(files.read(name)))
 
     manifest = read(MANIFEST, _manifest)
-    if set(files) - {MANIFEST, *FILES}:
+    if set(files.digests) - {MANIFEST, *FILES}:
         raise BadInput("The zip holds a file that is no part of a bundle.")
     read("README.txt", bytes.decode)
     secret, phrase = read("seed.json", _seed)
-    rating_columns, rating_rows = read("ratings.csv", _rating_table)
     stored_draw = read("draw.json", _draw)
-    contents = Contents(
+    population = reading("population.csv", lambda: _population(files.lines("population.csv")))
+    entries = (_entry(line) for line in files.lines("audit.jsonl"))
+    opened = Opened(
         study=manifest["study"],
         round=manifest["round"],
         simulated=manifest["simulated"],
         stored_protocol=read("protocol.json", _protocol),
-        population=replace(read("population.csv", _population), left_out=stored_draw.get("left_out", {})),
+        population=replace(population, left_out=stored_draw.get("left_out", {})),
         secret=secret,
         phrase=phrase,
         stored_draw=stored_draw,
         panel=read("panel.json", _panel),
-        ratings=read("ratings.csv", lambda _: _ratings(rating_columns, rating_rows)),
-        chain=read("audit.jsonl", lambda data: [_entry(_json(line)) for line in data.splitlines()]),
+        ratings=lambda: (rating for rating, _ in _rating_table(files)[1]),
         receipts=read("receipts.json", _receipts),
         results=read("results.json", lambda data: _having(_json(data), method_version=int)),
+        files=files,
+        listed=manifest["files"],
+        trail=reading("audit.jsonl", lambda: Trail(manifest["study"], manifest["round"], entries)),
     )
-    return Opened(contents, manifest["files"], rating_columns, rating_rows)
+    reading("ratings.csv", lambda: opened.latest)
+    return opened
 
 
 def read_receipt(name: str, data: bytes) -> Receipt:
-    return _read(name, lambda data: _receipt(_json(data)), data)
+    return _read(name, lambda: _receipt(_json(data)))
 
 
 class _Fault(ValueError):
     """One whose message quotes nothing from the file, and so can be shown."""
 
 
-def _read(name: str, reader: Callable[[bytes], T], data: bytes) -> T:
+def _read(name: str, reader: Callable[[], T]) -> T:
     try:
-        return reader(data)
+        return reader()
     except (_Fault, BadInput) as fault:
         cause = str(fault)
     except MALFORMED:
@@ -96,15 +154,19 @@ def _read(name: str, reader: Callable[[bytes], T], data: bytes) -> T:
 
 
 def _json(data: bytes) -> Any:
-    value = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_once_each)
+    value = _DECODER.decode(data.removeprefix(BOM_UTF8).decode())
     canonical(value)  # Refuses NaN, infinity and half a surrogate pair.
     return value
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(pairs)) < len(pairs):
+    found = dict(pairs)
+    if len(found) < len(pairs):
         raise _Fault("It gives one key twice.")
-    return dict(pairs)
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_once_each)
 
 
 def _having(value: Any, **types: type) -> dict[str, Any]:
@@ -156,7 +218,9 @@ def _panel(data: bytes) -> list[Rater]:
     return [Rater(**_exactly(rater, seat=str, discipline=str, adjudicator=bool)) for rater in _json(data)]
 
 
-def _entry(entry: Any) -> Entry:
+def _entry(line: bytes) -> Entry:
+    """Hashing it refuses what `_json` would."""
+    entry = _DECODER.decode(line.removeprefix(BOM_UTF8).decode())
     actor = type(None) if entry["actor"] is None else int
     return _exactly(entry, number=int, time=str, actor=actor, action=str, data=dict, previous=str, hash=str)
 
@@ -173,8 +237,9 @@ def _receipt(receipt: Any) -> Receipt:
     return receipt
 
 
-def _rows(data: bytes) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), strict=True)
+def _rows(lines: Iterator[bytes]) -> Iterator[list[str]]:
+    first = next(lines, b"").removeprefix(BOM_UTF8)
+    reader = csv.reader((line.decode() for line in chain([first], lines)), strict=True)
     width = None
     for row in reader:
         width = width or len(row)
@@ -183,54 +248,56 @@ def _rows(data: bytes) -> Iterator[list[str]]:
         yield row
 
 
-def _population(data: bytes) -> Population:
-    rows = _rows(data)
+def _population(lines: Iterator[bytes]) -> Population:
+    rows = _rows(lines)
     header = next(rows, [])
     tools = list(map(from_text, header[1:]))
     if header[:1] != ["code"] or len(set(tools)) < len(tools):
         raise _Fault("Its header is not “code” and then each tool, once.")
     codes: list[str] = []
-    scores: list[float] = []
+    scores = array("d")
     for code, *cells in rows:
         codes.append(from_text(code))
-        scores += [float(cell) if cell else -math.inf for cell in cells]
+        scores.extend(float(cell) if cell else -math.inf for cell in cells)
     table = np.array(scores, dtype=float).reshape(len(codes), len(tools))
     return Population(codes, {tool: table[:, column].copy() for column, tool in enumerate(tools)})
 
 
-def _rating_table(data: bytes) -> tuple[list[str], list[dict[str, str]]]:
-    columns, *rows = _rows(data)
+def _rating_table(files: Zip) -> tuple[list[str], Iterator[tuple[Version, dict[str, str]]]]:
+    rows = _rows(files.lines("ratings.csv"))
+    columns = next(rows, [])
     if tuple(columns[: len(RATING_COLUMNS)]) != RATING_COLUMNS:
         raise _Fault(f"Its columns do not start with {', '.join(RATING_COLUMNS)}.")
     if len(set(columns)) < len(columns) or "round" in columns or "current" not in columns:
         raise _Fault("Its columns are not those of the format, each once.")
-    return columns, [dict(zip(columns, row, strict=True)) for row in rows]
+    return columns, _ratings(columns, rows)
 
 
-def _ratings(columns: list[str], rows: list[dict[str, str]]) -> list[Version]:
+def _ratings(columns: list[str], rows: Iterator[list[str]]) -> Iterator[tuple[Version, dict[str, str]]]:
     later_parts = columns[len(RATING_COLUMNS) : columns.index("current")]
-    ratings = []
-    for line, row in enumerate(rows, 2):
+
+    # There are few different answers, so a large round's ratings share them.
+    @lru_cache(maxsize=10_000)
+    def answer_of(kind: str, rating: str, of_interest: str, choice: str, *later: str) -> tuple[Json, Answer]:
+        stored = {
+            "kind": kind,
+            "rating": int(rating) if rating else None,
+            "of_interest": {"1": True, "0": False, "": None}[of_interest],
+            "choice": choice or None,
+        }
+        for part, cell in zip(later_parts, later, strict=True):
+            if cell:
+                stored[part] = _json(cell.encode())
+        return stored, Answer.from_json(stored)
+
+    answer_cells = itemgetter("kind", "rating", "of_interest", "choice", *later_parts)
+    for line, cells in enumerate(rows, 2):
+        row = dict(zip(columns, cells, strict=True))
         try:
-            ratings.append(_rating(row, later_parts))
+            if not _SEAT_AND_ITEM.fullmatch(f"{row['seat']} {row['item']}"):
+                raise ValueError
+            place = int(row["entry"]), row["seat"], row["item"], int(row["version"])
+            rating = Version(*place, *answer_of(*answer_cells(row)), row["comment"], row["salt"])
         except (ValueError, KeyError):
             raise _Fault(f"Line {line:,} is not an answer.") from None
-    return ratings
-
-
-def _rating(row: dict[str, str], later_parts: list[str]) -> Version:
-    answer = {
-        "kind": row["kind"],
-        "rating": int(row["rating"]) if row["rating"] else None,
-        "of_interest": {"1": True, "0": False, "": None}[row["of_interest"]],
-        "choice": row["choice"] or None,
-    }
-    for part in later_parts:
-        if row[part]:
-            answer[part] = _json(row[part].encode())
-    Answer.from_json(answer)
-    if not re.fullmatch(r"R\d+ [A-Z]{2}-\d{3}", f"{row['seat']} {row['item']}"):
-        raise ValueError
-    return Version(
-        int(row["entry"]), row["seat"], row["item"], int(row["version"]), answer, row["comment"], row["salt"]
-    )
+        yield rating, row

@@ -1,6 +1,7 @@
 """Checks on an audit trail as JSON. Each yields what differs."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from blindpanel.digests import CHAIN_START, entry_hash
 from evaluation.bundle.contents import Entry
@@ -30,10 +31,46 @@ STEPS = {
     "round.bundled": (["closed"], None),
     "round.abandoned": ([], None),
 }
+# Of the breaks in a chain, this many are kept. `verify` shows fewer.
+MOST_BREAKS = 100
 
 
-def breaks(study: object, chain: Iterable[Entry]) -> Iterator[str]:
-    number, previous = 0, CHAIN_START
+class SavedAnswer(NamedTuple):
+    actor: int | None
+    digest: object
+
+
+class Trail:
+    """What one reading of a whole trail leaves. Nearly all entries are saved answers, so those are kept in brief."""
+
+    def __init__(self, study: str, round: int, chain: Iterable[Entry]) -> None:
+        self.length = 0
+        self.last: Entry = {}
+        # Each break, after the number of entries that were read up to it.
+        self.breaks: list[tuple[int, str]] = []
+        # The round's own, by entry number.
+        self.answers: dict[int, SavedAnswer] = {}
+        # All other entries, and the first of each run of the round's answers.
+        self.steps: list[Entry] = []
+        in_a_run = False
+        for entry in chain:
+            self.length += 1
+            for fault in breaks(study, [entry], after=self.last or None):
+                if len(self.breaks) < MOST_BREAKS:
+                    self.breaks.append((self.length, fault))
+            self.last = entry
+            is_own, is_answer = entry["data"].get("round") == round, entry["action"] == "rating.saved"
+            if not is_answer or (is_own and not in_a_run):
+                self.steps.append(entry)
+            if is_own:
+                in_a_run = is_answer
+            if is_own and is_answer:
+                self.answers[entry["number"]] = SavedAnswer(entry["actor"], entry["data"].get("digest"))
+
+
+def breaks(study: object, chain: Iterable[Entry], after: Entry | None = None) -> Iterator[str]:
+    """`after` is the entry before these, unless they start the trail."""
+    number, previous = (after["number"], after["hash"]) if after else (0, CHAIN_START)
     for entry in chain:
         if entry["number"] != number + 1:
             yield f"Entry {entry['number']:,} stands where entry {number + 1:,} should."

@@ -7,11 +7,10 @@ from itertools import islice
 from typing import Any
 
 from blindpanel.errors import BadInput
-from evaluation.bundle.archive import unpack
 from evaluation.bundle.checks import Differences, Replay
-from evaluation.bundle.contents import Contents, Receipt
+from evaluation.bundle.contents import Receipt
 from evaluation.bundle.figures import count_figures
-from evaluation.bundle.reading import MALFORMED, read_bundle
+from evaluation.bundle.reading import MALFORMED, Opened, read_bundle
 
 MOST_SHOWN = 10
 
@@ -25,7 +24,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Verification:
-    bundle: Contents
+    bundle: Opened
     checks: list[Check]
     # When each of the auditor's own receipts was taken.
     receipts: list[str]
@@ -45,13 +44,12 @@ class Verification:
 
 def verify(data: bytes, receipts: Sequence[Receipt] = ()) -> Verification:
     """Raises BadInput for what is not a bundle at all. Every check runs, whatever the others find."""
-    files = unpack(data)
-    opened = read_bundle(files)
-    bundle, replay = opened.contents, Replay(files, opened)
+    bundle = read_bundle(data)
+    replay = Replay(bundle)
     people = f"{len(bundle.population.codes):,} {'codes' if bundle.protocol.draws_people else 'scenarios'}"
     checks = [
-        _run("files", f"the {len(opened.listed)} files have the manifest's digests", replay.files),
-        _run("chain", f"the audit trail's {len(bundle.chain):,} entries form one whole chain", replay.chain),
+        _run("files", f"the {len(bundle.listed)} files have the manifest's digests", replay.files),
+        _run("chain", f"the audit trail's {bundle.trail.length:,} entries form one whole chain", replay.chain),
         _run("steps", "the round took its steps in order, with no answer before opening or after close", replay.steps),
         _run("protocol", "the protocol is the one that was frozen", replay.protocol),
         _run("population", f"the {people} are those that were frozen", replay.population),
@@ -60,7 +58,7 @@ def verify(data: bytes, receipts: Sequence[Receipt] = ()) -> Verification:
         _run("draw", "the seed gives this very draw", replay.draw),
         _run("panel", f"the panel of {len(bundle.panel):,} is the one that was seated", replay.panel),
         _run(
-            "ratings", f"the {len(bundle.ratings):,} saved answers are those in the trail, all of them", replay.ratings
+            "ratings", f"the {bundle.latest.saved:,} saved answers are those in the trail, all of them", replay.ratings
         ),
         _run("raters", "each answer is from the rater in its seat, on a case dealt to them", replay.raters),
         _run("receipts", "the bundle's own copies of the receipts fit it", replay.receipts),

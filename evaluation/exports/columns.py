@@ -77,13 +77,13 @@ COLUMNS = {
 
 class Tidy(NamedTuple):
     header: Sequence[str]
-    rows: Sequence[Sequence[object]]
+    rows: Iterable[Sequence[object]]
 
 
 def tidy(round: Round, names: str, rows: Iterable[Mapping[str, object]]) -> Tidy:
-    """The named columns of the rows. Each row also says its round, so that rounds can be stacked."""
+    """The named columns of the rows, to be read once. Each also says its round, so that rounds can be stacked."""
     header, first = names.split(), [round.number, round.study.simulated]
-    return Tidy(["round", "simulated", *header], [[*first, *map(row.get, header)] for row in rows])
+    return Tidy(["round", "simulated", *header], ([*first, *map(row.get, header)] for row in rows))
 
 
 def dictionary(tables: Mapping[str, Tidy]) -> Tidy:

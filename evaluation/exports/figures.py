@@ -17,17 +17,20 @@ INFINITE = (math.inf, -math.inf)
 
 
 def figures(actor: Actor, round: Round) -> Tidy:
+    return tidy(round, "tool figure within value low high infinite n method reason", _all_rows(actor, round))
+
+
+def _all_rows(actor: Actor, round: Round) -> Iterator[dict[str, object]]:
     result, by_tool = results_of(actor, round), EVALUATIONS[round.protocol.method].keys_by_tool
-    rows = _rows({key: part for key, part in result.items() if key not in by_tool}, result.get("tool", ""))
+    yield from _rows({key: part for key, part in result.items() if key not in by_tool}, result.get("tool", ""))
     for key in by_tool:
         for tool, part in result.get(key, {}).items():
             # A lone estimate, such as a model's gain, has no name but the key.
-            rows += _rows({key: part} if _is_estimate(part) else part, tool)
-    return tidy(round, "tool figure within value low high infinite n method reason", rows)
+            yield from _rows({key: part} if _is_estimate(part) else part, tool)
 
 
-def _rows(part: Any, tool: str) -> list[dict[str, object]]:
-    return [{"tool": tool, **row, "infinite": _infinite(row)} for row in _walk(part, (), ())]
+def _rows(part: Any, tool: str) -> Iterator[dict[str, object]]:
+    return ({"tool": tool, **row, "infinite": _infinite(row)} for row in _walk(part, (), ()))
 
 
 def _is_estimate(part: Any) -> bool:

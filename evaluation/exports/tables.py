@@ -12,7 +12,7 @@ from evaluation.shapes.rounds import CaseRow
 from panel import visibility
 from panel.core.answers import Answer, Choice
 from panel.core.draw import Item
-from panel.models import Assignment, Round, seat_label
+from panel.models import Round
 from panel.rounds import closed
 
 Row = dict[str, object]
@@ -29,9 +29,9 @@ def _rating_rows(actor: Actor, round: Round) -> Iterator[Row]:
     reasons = visibility.protocol(actor, record.protocol).reasons
     # By item and seat, whether the rater had been handed it.
     assigned: dict[str, dict[str, bool]] = defaultdict(dict)
-    assignments = Assignment.objects.filter(seat__round=round).order_by("seat__number")
-    for label, number, position in assignments.values_list("case__label", "seat__number", "position"):
-        assigned[label][seat_label(number)] = position is not None
+    for own in round.seats.all():
+        for label, position in own.assignments.values_list("case__label", "position"):
+            assigned[label][own.label] = position is not None
 
     for item in items_of(round, seen):
         shown = [by_label[label] for label in item.cases]
@@ -66,10 +66,14 @@ def _given(answer: Answer, shown: list[CaseRow]) -> Row:
 
 
 def cases(actor: Actor, round: Round) -> Tidy:
+    return tidy(round, EVALUATIONS[round.protocol.method].case_columns, _all_case_rows(actor, round))
+
+
+def _all_case_rows(actor: Actor, round: Round) -> Iterator[Row]:
     # The draw reads every score as higher being riskier. The export gives back the tool's own.
     signs = {tool.name: -1 for tool in round.protocol.tools if not tool.higher_is_riskier}
-    rows = (row for case in cases_of(actor, round) for row in _case_rows(case, signs))
-    return tidy(round, EVALUATIONS[round.protocol.method].case_columns, rows)
+    for case in cases_of(actor, round):
+        yield from _case_rows(case, signs)
 
 
 def _case_rows(case: CaseRow, signs: Mapping[str, int]) -> Iterator[Row]:

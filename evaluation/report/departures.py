@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
+from blindpanel.audit.words import WORDS
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.decoding import requests_of
@@ -144,8 +145,10 @@ def _of_the_fields(prepared: Preparation) -> list[Departure]:
 
 def _seen_before(round: Round) -> str:
     """Totals only: the other round may still be open, or abandoned, and its arms are nobody's to see."""
-    drawn = set(documents.draw_of(round).codes.values())
     earlier = round.study.rounds.filter(opened_at__lt=round.ended_at).exclude(pk=round.pk)
+    if not earlier:
+        return ""
+    drawn = set(documents.draw_of(round).codes.values())
     shared = {other: len(drawn.intersection(documents.draw_of(other).codes.values())) for other in earlier}
     return _lines(f"{count:,} of the {people(len(drawn))} also in {other}." for other, count in shared.items() if count)
 
@@ -201,7 +204,9 @@ def _of_the_study(round: Round) -> list[Departure]:
 
 def _decodes(round: Round) -> str:
     steps = defaultdict(list)
-    for entry in round.study.audit_trail.filter(action__startswith="decode."):
+    for entry in round.study.audit_trail.filter(
+        action__in=[action for action in WORDS if action.startswith("decode.")]
+    ):
         steps[entry.data["request"]].append(f"{entry.action.removeprefix('decode.')} {day(entry.time)}")
     lines = []
     for request in requests_of(round.study):

@@ -19,13 +19,15 @@ from blindpanel.tables import write_csv
 from blindpanel.web.forms import ConfirmForm, DateField
 from blindpanel.web.pages import done, download, form_page, study_view
 from evaluation.bundle import build_bundle, bundle_name
-from evaluation.bundle.auditing import BUT_ANSWERS, audit_entries, chain_state, receipt_of
-from evaluation.bundle.contents import chain_file, json_file
+from evaluation.bundle.auditing import BUT_ANSWERS, audit_entries, chain_state, receipt_of, whole_trail
+from evaluation.bundle.writing import json_file
 from panel.models import Round, State
 from panel.rounds import actions
 from panel.views import round_view
 
 PAGE_SIZE = 50
+# A view checks this many of the latest entries, and those that it shows. The rest are checked on request.
+CHECKED_AT_EACH_VIEW = 2000
 DIGEST_LENGTH = 64
 # For an entry without an account behind it.
 HOST = "A command on the host"
@@ -40,8 +42,9 @@ class FilterForm(forms.Form):
 
     def __init__(self, request: HttpRequest, actor: Actor) -> None:
         super().__init__(request.GET)
-        entries = audit_entries(actor).order_by()
-        people = User.objects.filter(pk__in=entries.values("actor")).order_by("name")
+        # Whoever saved an answer had joined before, so those entries need not be read.
+        others = audit_entries(actor).filter(action__in=WORDS.keys() - {"rating.saved"})
+        people = User.objects.filter(pk__in=others.order_by().values("actor")).order_by("name")
         actions = sorted(WORDS.items(), key=lambda action: action[1])
         choices: dict[str, Iterable[tuple[object, str]]] = {
             "action": [(BUT_ANSWERS, "Any but saved answers"), *actions],
@@ -68,7 +71,9 @@ def trail(request: HttpRequest, actor: Actor) -> HttpResponse:
     entries = audit_entries(actor, **form.cleaned_data) if form.is_valid() else AuditEntry.objects.none()
     page = Paginator(entries.select_related("actor").reverse(), PAGE_SIZE).get_page(request.GET.get("page"))
     names = {member.user_id: member.name for member in actor.study.members.select_related("user") if member.user_id}
-    context = {"form": form, "page": page, "rows": [_row(entry, names) for entry in page], "chain": chain_state(actor)}
+    latest = None if request.GET.get("check") == "all" else CHECKED_AT_EACH_VIEW
+    chain = chain_state(actor, latest=latest, also=[entry.number for entry in page])
+    context = {"form": form, "page": page, "rows": [_row(entry, names) for entry in page], "chain": chain}
     return render(request, "evaluation/audit.html", context, status=BadInput.status if form.errors else 200)
 
 
@@ -98,8 +103,7 @@ def trail_table(request: HttpRequest, actor: Actor) -> HttpResponse:
 @study_view(Can.SEE_AUDIT)
 @require_safe
 def trail_chain(request: HttpRequest, actor: Actor) -> HttpResponse:
-    chain = chain_file(map(audit.as_json, audit_entries(actor).iterator()))
-    return download(chain, f"audit-{actor.study.pk}.jsonl", "application/jsonl")
+    return download(whole_trail(actor), f"audit-{actor.study.pk}.jsonl", "application/jsonl")
 
 
 @round_view(Can.FOLLOW)

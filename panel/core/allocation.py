@@ -12,14 +12,21 @@ def allocate(
     protocol: Protocol, items: Sequence[Item], disciplines: Mapping[str, str], seed: bytes
 ) -> dict[str, list[str]]:
     """Each seat's queue of item labels. `disciplines` is by seat label, in seat order."""
+    shares = deal(protocol, items, disciplines, seed)
+    return {seat: queue_order(protocol, share, seat, seed) for seat, share in shares.items()}
+
+
+def deal(
+    protocol: Protocol, items: Sequence[Item], disciplines: Mapping[str, str], seed: bytes
+) -> dict[str, list[Item]]:
+    """Each seat's items, in the drawn order."""
     originals = [item for item in items if not item.is_repeat]
     shares = _split(originals, disciplines, protocol.raters_per_case or len(disciplines), RandomStream(seed, "split"))
-    queues = {}
-    for seat, share in shares.items():
+    repeats = [item for item in items if item.is_repeat]
+    for share in shares.values():
         own = {item.label for item in share}
-        repeats = [item for item in items if item.is_repeat and item.cases[0] in own]
-        queues[seat] = queue_order(protocol, share + repeats, seat, seed)
-    return queues
+        share += [item for item in repeats if item.cases[0] in own]
+    return shares
 
 
 def queue_order(protocol: Protocol, items: Sequence[Item], seat: str, seed: bytes) -> list[str]:

@@ -46,6 +46,12 @@ def record_for_totals(actor: Actor, round: Round) -> Record:
     return _with_answers(round, _record(actor, round))
 
 
+def panel_of(round: Round) -> list[Rater]:
+    return [
+        Rater(seat.label, seat.member.discipline, seat.adjudicator) for seat in round.seats.select_related("member")
+    ]
+
+
 def _with_answers(round: Round, record: Record) -> Record:
     return replace(record, answers=by_item(each_current(round)))
 
@@ -58,9 +64,7 @@ def _record(actor: Actor, round: Round) -> Record:
         population=round.counts["population"],
         draw=documents.draw_of(round),
         scores=documents.drawn_scores(round),
-        raters=[
-            Rater(seat.label, seat.member.discipline, seat.adjudicator) for seat in round.seats.select_related("member")
-        ],
+        raters=panel_of(round),
         answers={},
         first_panel=first_panel(round),
         band_scores=documents.frozen_population(round).band_scores(round.protocol) if round.protocol.band_end else [],

@@ -4,13 +4,11 @@ from typing import Any
 
 from rest_framework.serializers import CharField, ChoiceField, DateField, DateTimeField, DictField, IntegerField
 
-from blindpanel import audit
 from blindpanel.audit.words import WORDS
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from blindpanel.web.pages import download
-from evaluation.bundle.auditing import BUT_ANSWERS, audit_entries, chain_state, receipt_of
-from evaluation.bundle.contents import chain_file
+from evaluation.bundle.auditing import BUT_ANSWERS, audit_entries, chain_state, receipt_of, whole_trail
 from evaluation.views.auditor import WitnessForm
 from panel.models import Round, State
 from panel.rounds import actions
@@ -36,11 +34,15 @@ AuditEntry = gives(
     previous=CharField(),
     hash=CharField(),
 )
+Extent = takes(
+    "Extent", latest=IntegerField(min_value=1, required=False, help_text="Check only so many of the latest entries.")
+)
 Chain = gives(
     "Chain",
     entries=IntegerField(),
     head=CharField(),
-    fault=CharField(help_text="The first thing that is wrong with it; empty if it is whole."),
+    fault=CharField(help_text="The first thing that was found wrong with it; empty if nothing was."),
+    checked=IntegerField(help_text="How many entries were checked. Only all of them show that it is whole."),
 )
 Receipt = gives(
     "Receipt",
@@ -59,17 +61,16 @@ def list_audit_entries(actor: Actor, **filters: Any) -> Any:
     return audit_entries(actor, **filters)
 
 
-@endpoint(Can.SEE_AUDIT, gives=Chain)
-def check_chain(actor: Actor) -> Any:
+@endpoint(Can.SEE_AUDIT, filters=Extent, gives=Chain)
+def check_chain(actor: Actor, latest: int | None = None) -> Any:
     """Recompute the audit trail's chain of hashes."""
-    return chain_state(actor)
+    return chain_state(actor, latest=latest)
 
 
 @endpoint(Can.SEE_AUDIT, files=["application/jsonl"])
 def download_chain(actor: Actor) -> Any:
     """Download the whole audit trail."""
-    chain = chain_file(map(audit.as_json, audit_entries(actor).iterator()))
-    return download(chain, f"audit-{actor.study.pk}.jsonl", "application/jsonl")
+    return download(whole_trail(actor), f"audit-{actor.study.pk}.jsonl", "application/jsonl")
 
 
 @endpoint(Can.FOLLOW, gives=Receipt)

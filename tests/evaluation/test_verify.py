@@ -188,8 +188,8 @@ def test_only_the_close_receipt_catches_an_answer_rewritten_with_its_whole_chain
     kept = forgery.read("receipts.json")
     with forgery.edit("ratings.csv") as rows:
         rows[0]["of_interest"] = flip(rows[0]["of_interest"])
-    forged = read_bundle(forgery.files).contents
-    rating = forged.ratings[0]
+    forged = read_bundle(forgery.mended())
+    rating = next(forged.ratings())
     with forgery.edit("audit.jsonl") as chain:
         chain[rating.entry - 1]["data"]["digest"] = rating.digest(forged.study, 1)
     with forgery.edit("results.json") as results:
@@ -249,7 +249,7 @@ def test_what_is_not_a_bundle_is_refused(forgery):
 def test_a_file_past_its_limit_is_refused_unread(tmp_path, monkeypatch):
     with (tmp_path / "huge.zip").open("wb") as file:
         file.truncate(archive.MAX_ZIP + 1)
-    with pytest.raises(CommandError, match="larger than the limit of 256 MB"):
+    with pytest.raises(CommandError, match="larger than the limit of 4,096 MB"):
         run(tmp_path / "huge.zip")
     with pytest.raises(CommandError, match="Cannot read"):
         run(tmp_path / "none.zip")

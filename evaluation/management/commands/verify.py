@@ -9,6 +9,7 @@ from blindpanel.ops.command import ProductCommand
 from evaluation.bundle.archive import MAX_RECEIPT, MAX_ZIP, read_within
 from evaluation.bundle.reading import read_receipt
 from evaluation.bundle.verification import Verification, verify
+from evaluation.methods import EVALUATIONS
 from evaluation.presentation.rounds import headline
 from evaluation.presentation.terminal import show_lines
 
@@ -44,7 +45,8 @@ def _lines(found: Verification) -> Iterator[str]:
     yield ""
     if not found.verified:
         return
-    yield f"The bundle verifies. {headline(bundle.results_with_finding())}"
+    abridged = EVALUATIONS[bundle.protocol.method].abridge(bundle.results_with_finding())
+    yield f"The bundle verifies. {headline(abridged)}"
     yield f"The auditor's phrase was “{bundle.phrase}”." if bundle.phrase else "The draw was not witnessed."
     if not found.receipts:
         yield "That shows it to be consistent. Only a --receipt that you kept shows that it was not rewritten whole."

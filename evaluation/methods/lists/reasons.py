@@ -60,7 +60,7 @@ def tally_reasons(
     return ReasonTally(_answers(of_flagged), _answers(of_controls), by_reason, _answers(of_band) if band else None)
 
 
-def _answers(by_person: list[list[Answer]]) -> ArmAnswers:
+def _answers(by_person: list[Sequence[Answer]]) -> ArmAnswers:
     judged = yes_answers = with_reasons = 0
     for answers in by_person:
         judged += any(answer.judged for answer in answers)
@@ -69,7 +69,7 @@ def _answers(by_person: list[list[Answer]]) -> ArmAnswers:
     return ArmAnswers(judged, yes_answers, with_reasons)
 
 
-def _ticks(by_person: list[list[Answer]], place: int) -> Ticks:
+def _ticks(by_person: list[Sequence[Answer]], place: int) -> Ticks:
     people = ticks = 0
     for answers in by_person:
         ticked = sum(place in answer.reasons for answer in answers)
