@@ -16,6 +16,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
+from blindpanel.accounts import gate
 from blindpanel.accounts.models import FormReply
 from blindpanel.models import Study
 from blindpanel.studies import membership
@@ -25,6 +26,7 @@ from panel.models import State
 from panel.rounds import documents
 from restapi import tokens
 from restapi.models import Token
+from tests.blindpanel.signing import having_shown
 from tests.forms import hidden_fields, post_forms
 from tests.test_access import ROUTES
 from tests.test_faults import at_once
@@ -138,7 +140,7 @@ def test_every_form_on_every_page_acts_once(world, state, must_succeed):
     pages, tried, succeeded = addresses(world, world.round(state)), set(), set()
     if state != State.DRAFT:
         pages = {name: address for name, address in pages.items() if "/rounds/" in address or name in must_succeed}
-    for client in (client_of(world.admin), unlock(client_of(world.custodian), world.study)):
+    for client in (having_shown(world.admin, gate.PASSKEY), unlock(client_of(world.custodian), world.study)):
         for address in pages.values():
             page = twin(client).get(address)
             is_page = page.status_code == 200 and page["Content-Type"].startswith("text/html")

@@ -1,5 +1,6 @@
 """The operator's pages. They show accounts, and nothing about any study."""
 
+from functools import wraps
 from typing import Any
 
 from allauth.mfa.models import Authenticator
@@ -12,23 +13,35 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from blindpanel.accounts import actions, confirming
+from blindpanel.accounts import actions
+from blindpanel.accounts.confirming import confirmed
 from blindpanel.accounts.forms import AccountForm, OfferForm, ResetForm
 from blindpanel.accounts.links import link_address
 from blindpanel.accounts.models import Link
 from blindpanel.errors import WrongState
 from blindpanel.models import User
 from blindpanel.web.forms import ConfirmForm
-from blindpanel.web.pages import done, form_page, signed_in
+from blindpanel.web.pages import View, done, form_page, signed_in
 
 
 def link_url(token: str, address: str) -> str:
     return address + link_address("account-link", token)
 
 
+def _changes_sign_ins(view: View) -> View:
+    """Else whoever found an operator's browser open could take any account."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        actions.require_operator(signed_in(request))
+        return confirmed(view)(request, **kwargs)
+
+    return checked
+
+
 @require_safe
 def accounts(request: HttpRequest) -> HttpResponse:
-    _operator(request)
+    actions.require_operator(signed_in(request))
     users = User.objects.order_by("-is_active", "email").annotate(
         has_second_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))),
         is_reset=Exists(Link.objects.filter(user=OuterRef("pk"))),
@@ -41,8 +54,9 @@ def accounts(request: HttpRequest) -> HttpResponse:
     )
 
 
+@_changes_sign_ins
 def new_account(request: HttpRequest) -> HttpResponse:
-    operator = _operator(request)
+    operator = signed_in(request)
 
     def submit(**fields: Any) -> HttpResponse:
         return _show_link(request, actions.offer_account(operator, **fields), fields["email"], "7 days")
@@ -57,8 +71,9 @@ def withdraw_offer(request: HttpRequest, link_id: int) -> HttpResponse:
     return done(request, "The link no longer works.", "accounts")
 
 
+@_changes_sign_ins
 def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
-    operator = _operator(request)
+    operator = signed_in(request)
     user = actions.find_account(user_id)
 
     def submit(**rights: bool) -> HttpResponse:
@@ -71,8 +86,9 @@ def change_account(request: HttpRequest, user_id: int) -> HttpResponse:
     )
 
 
+@_changes_sign_ins
 def reset_account(request: HttpRequest, user_id: int) -> HttpResponse:
-    operator = _operator(request)
+    operator = signed_in(request)
     user = actions.find_account(user_id)
     if user == operator:
         raise WrongState(actions.OWN_RESET)
@@ -89,10 +105,9 @@ def reset_account(request: HttpRequest, user_id: int) -> HttpResponse:
     return form_page(request, ResetForm, submit, title=title, lead=lead, button="Reset", danger=True, back="../../")
 
 
+@_changes_sign_ins
 def end_all_sessions(request: HttpRequest) -> HttpResponse:
-    operator = _operator(request)
-    if not confirming.is_confirmed(request):
-        return confirming.ask(request)
+    operator = signed_in(request)
 
     def submit() -> HttpResponse:
         actions.end_all_sessions(operator)
@@ -102,11 +117,6 @@ def end_all_sessions(request: HttpRequest) -> HttpResponse:
     title = "Sign everyone out"
     lead = "Every sign-in but this one ends at once, and so does every API token. Saved work is kept."
     return form_page(request, ConfirmForm, submit, title=title, lead=lead, button=title, danger=True, back="../")
-
-
-def _operator(request: HttpRequest) -> User:
-    actions.require_operator(signed_in(request))
-    return signed_in(request)
 
 
 def _show_link(request: HttpRequest, token: str, email: str, valid_for: str) -> HttpResponse:

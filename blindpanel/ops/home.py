@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.conf import settings
+from django.core.cache import cache
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -190,11 +191,13 @@ def _migrate(*, back_up: bool) -> None:
     loader = executor.loader
     if any(app in loader.migrated_apps for app, _ in loader.applied_migrations.keys() - loader.disk_migrations.keys()):
         raise CannotStart("A newer version of Blind Panel has changed this database. Install that version.")
+    call_command("createcachetable", verbosity=0)
     if executor.migration_plan(loader.graph.leaf_nodes()):
+        # 0.1.0 left IP addresses there, which the copy would keep.
+        cache.clear()
         if back_up and connection.vendor == "sqlite":
             _copy_database()
         call_command("migrate", verbosity=0)
-    call_command("createcachetable", verbosity=0)
 
 
 def _copy_database() -> None:

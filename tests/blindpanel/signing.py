@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.test import Client
 from django.urls import reverse
 
-from tests.world import PASSWORD
+from blindpanel.accounts import gate
+from tests.world import PASSWORD, client_of
 
 NEW_PASSWORD = "walnut harbour violin"
 CHOSEN = {"password": NEW_PASSWORD, "password_again": NEW_PASSWORD}
@@ -53,6 +54,15 @@ def sign_in(client, user, password=PASSWORD):
 
 def confirm(client, password=PASSWORD, **typed):
     return fill(client, reverse("confirm"), password=password, **typed)
+
+
+def having_shown(user, *factors):
+    """A signed-in client that has just shown these factors again."""
+    client = client_of(user)
+    session = client.session
+    session.update({gate.SECOND_FACTOR_GIVEN: True, gate.SHOWN: dict.fromkeys(factors, time.time())})
+    session.save()
+    return client
 
 
 def open_link(client, link):

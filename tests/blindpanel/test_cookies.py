@@ -8,7 +8,7 @@ from tests.blindpanel.signing import CHOSEN, browser, fill, pair_app, submit
 
 @pytest.fixture
 def https(settings):
-    """The settings' own cookies are tried on a real server, in `test_server`."""
+    """The session's and CSRF cookies are tried on a real server, in `test_nginx`."""
     settings.COOKIE_PREFIX = "__Host-"
     settings.SESSION_COOKIE_SECURE = True
 

@@ -128,6 +128,7 @@ def test_signing_in_stays_on_https_and_sets_only_protected_cookies(proxied):
         assert step.headers["Strict-Transport-Security"].startswith("max-age=31536000")
     assert {"__Host-sessionid", "__Host-csrftoken"} <= set(browser.cookies.keys())
     for cookie in browser.cookies:
+        assert cookie.name.startswith("__Host-")
         assert cookie.secure
         assert cookie.has_nonstandard_attr("HttpOnly")
     # The link to the first account went through here.

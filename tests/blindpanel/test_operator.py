@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.urls import reverse
 from django.utils import timezone
 
-from blindpanel.accounts import actions
+from blindpanel.accounts import actions, gate
 from blindpanel.accounts.models import Link, Site
 from blindpanel.errors import Forbidden, WrongState
 from blindpanel.models import AuditEntry, User
@@ -19,6 +19,7 @@ from tests.blindpanel.signing import (
     browser,
     confirm,
     fill,
+    having_shown,
     is_in,
     open_link,
     pair_app,
@@ -27,6 +28,10 @@ from tests.blindpanel.signing import (
     where,
 )
 from tests.world import client_of, make_user
+
+
+def confirmed(operator):
+    return having_shown(operator, gate.PASSWORD)
 
 
 def link_on(page):
@@ -48,6 +53,14 @@ def test_only_operators_manage_accounts(team, operator):
         assert client.post(reverse(name, args=[operator.pk]), {"forgotten": "on"}).status_code == 403
 
 
+def test_an_operators_open_browser_changes_no_account(ada, operator):
+    urls = [reverse("new-account"), reverse("change-account", args=[ada.pk]), reverse("reset-account", args=[ada.pk])]
+    for url in urls:
+        page = client_of(operator).post(url, {"email": "new@example.org", "forgotten": "on"}, follow=True)
+        assert where(page) == reverse("confirm")
+    assert not Link.objects.exists()
+
+
 def test_an_operator_sees_accounts_and_no_study(team, operator):
     client = client_of(operator)
     page = client.get(reverse("accounts"))
@@ -57,7 +70,7 @@ def test_an_operator_sees_accounts_and_no_study(team, operator):
 
 
 def test_an_account_exists_only_once_its_link_is_used(operator):
-    link = link_on(fill(client_of(operator), reverse("new-account"), email="New@example.org", may_start_studies="on"))
+    link = link_on(fill(confirmed(operator), reverse("new-account"), email="New@example.org", may_start_studies="on"))
     assert User.objects.count() == 1
     client = browser()
     fill(client, link, name="Newt", **CHOSEN)
@@ -67,7 +80,7 @@ def test_an_account_exists_only_once_its_link_is_used(operator):
 
 
 def test_an_unused_link_dies_when_an_invitation_makes_the_account_and_lends_it_no_rights(team, operator):
-    link = link_on(fill(client_of(operator), reverse("new-account"), email="new@example.org", is_operator="on"))
+    link = link_on(fill(confirmed(operator), reverse("new-account"), email="new@example.org", is_operator="on"))
     token = membership.invite(team.admin, email="new@example.org", role="auditor")
     fill(browser(), reverse("invitation", args=[token]), name="Newt", **CHOSEN)
     assert browser().get(link, follow=True).status_code == 404
@@ -75,12 +88,12 @@ def test_an_unused_link_dies_when_an_invitation_makes_the_account_and_lends_it_n
 
 
 def test_no_link_is_made_for_an_existing_account(team, operator):
-    assert fill(client_of(operator), reverse("new-account"), email=team.admin.user.email.upper()).status_code == 409
+    assert fill(confirmed(operator), reverse("new-account"), email=team.admin.user.email.upper()).status_code == 409
     assert not Link.objects.exists()
 
 
 def test_a_link_can_be_withdrawn(operator):
-    client = client_of(operator)
+    client = confirmed(operator)
     link = link_on(fill(client, reverse("new-account"), email="new@example.org"))
     fill(client, reverse("accounts"))
     assert browser().get(link, follow=True).status_code == 404
@@ -91,7 +104,7 @@ def test_a_reset_shows_in_each_of_the_members_studies_and_ends_their_sessions(te
     second = membership.start_study(ada, name="Second").study
     membership.start_study(make_user("Bea", may_start_studies=True), name="Not hers")
     session, before = client_of(ada), ada.credentials_changed_at
-    fill(client_of(operator), reverse("reset-account", args=[ada.pk]), forgotten="on")
+    fill(confirmed(operator), reverse("reset-account", args=[ada.pk]), forgotten="on")
     entries = AuditEntry.objects.filter(action="account.reset")
     assert {entry.study for entry in entries} == {team.study, second}
     for entry in entries:
@@ -138,7 +151,7 @@ def test_a_request_under_way_cannot_undo_a_reset(operator):
 
 def test_an_operator_cannot_shut_themselves_out(db):
     opal = make_user("Opal", is_operator=True)
-    client, page = client_of(opal), reverse("reset-account", args=[opal.pk])
+    client, page = confirmed(opal), reverse("reset-account", args=[opal.pk])
     assert "you cannot reset yourself" in client.post(page, {"forgotten": "on"}).text
     with pytest.raises(WrongState):
         actions.reset(opal, opal.pk, password=True, second_factor=False)
@@ -161,17 +174,17 @@ def test_the_command_resets_with_the_same_trace(team, monkeypatch):
 def test_disabling_shuts_the_account_and_shows_in_its_studies(team, operator):
     ray = team.raters[0].user
     session, url = client_of(ray), reverse("change-account", args=[ray.pk])
-    fill(client_of(operator), url)
+    fill(confirmed(operator), url)
     assert sign_in(browser(), ray).status_code == 403
     assert team.study.audit_trail.last().action == "account.disabled"
-    fill(client_of(operator), url, is_active="on", may_start_studies="on", email="opal2@example.org")
+    fill(confirmed(operator), url, is_active="on", may_start_studies="on", email="opal2@example.org")
     assert not is_in(session)
     assert "Start a study" in sign_in(browser(), ray).text
 
 
 def test_the_last_operator_stays(operator):
     for typed in ({"is_active": "on"}, {"is_operator": "on"}):
-        assert fill(client_of(operator), reverse("change-account", args=[operator.pk]), **typed).status_code == 409
+        assert fill(confirmed(operator), reverse("change-account", args=[operator.pk]), **typed).status_code == 409
 
 
 def test_an_operator_signs_everyone_else_out(team, operator):

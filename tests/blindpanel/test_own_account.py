@@ -16,6 +16,7 @@ from tests.blindpanel.signing import (
     browser,
     confirm,
     fill,
+    having_shown,
     is_in,
     pair_app,
     sign_in,
@@ -38,14 +39,6 @@ def gets_in(user, code):
     client = browser()
     submit(client, sign_in(client, user), code=code)
     return is_in(client)
-
-
-def having_shown(user, *factors):
-    client = client_of(user)
-    session = client.session
-    session.update({gate.SECOND_FACTOR_GIVEN: True, gate.SHOWN: dict.fromkeys(factors, time.time())})
-    session.save()
-    return client
 
 
 def test_having_just_signed_in_changes_nothing(paired):

@@ -43,7 +43,8 @@ def test_from_an_empty_site_to_a_second_account_and_its_reset(tab, settings):
     opal.fill({"E-mail": "opal@example.org", "Password": "a wrong one"}).press("Sign in").look("sign-in-refused")
     opal.fill({"Password": NEW_PASSWORD}).press("Sign in").look("code").fill({"Code": codes[0]}).press("Sign in")
 
-    opal.press("Accounts").press("Make an account").look("new-account")
+    opal.press("Accounts").press("Make an account").fill({"Password": NEW_PASSWORD, "Code": codes[2]})
+    opal.press("Confirm").look("new-account")
     opal.fill({"E-mail": "newt@example.org"}).press("Make the link").look("account-link-shown")
     newt = tab().go(link_shown(opal)).look("account-link")
     assert "#" not in newt.page.url
