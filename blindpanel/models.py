@@ -44,6 +44,8 @@ class Study(models.Model):
     retention_date = models.DateField(null=True, blank=True)
     # Which key in the study's key file is the data key; empty until something is sealed.
     key_id = models.CharField(max_length=16, blank=True)
+    # Stored documents of a later version are still being written, and nobody sees them.
+    store_version = models.PositiveIntegerField(default=0)
     identities_destroyed_at = models.DateTimeField(null=True)
     shredded_at = models.DateTimeField(null=True)
 

@@ -1,4 +1,4 @@
-"""Plain SQL, for the few queries behind every rating.
+"""Plain SQL, for the few queries behind every rating and for bulk writes.
 
 The ORM takes several times as long to build such a query as the database takes to run it. Use the ORM elsewhere.
 """
@@ -10,6 +10,9 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Field, JSONField, Model
+
+# By column.
+Row = dict[str, Any]
 
 
 def rows(sql: str, *parameters: int | str) -> list[tuple[Any, ...]]:
@@ -26,6 +29,30 @@ def value(sql: str, *parameters: int | str) -> Any:
     """The first column of the first row, or None."""
     found = rows(sql, *parameters)
     return found[0][0] if found else None
+
+
+def insert(model: type[Model], new: list[Row]) -> None:
+    """In one statement. With one for each row, a busy server's other threads would cut in each time."""
+    columns = ", ".join(f'"{column}"' for column in new[0])
+    values = ", ".join([f"({placeholders(len(new[0]))})"] * len(new))
+    cells: list[Any] = []
+    for row in new:
+        cells.extend(row.values())
+    execute(f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values}", cells)
+
+
+def delete(model: type[Model], ids: list[Any]) -> None:
+    stored = [model._meta.pk.get_db_prep_value(pk, connection) for pk in ids]
+    execute(f"DELETE FROM {model._meta.db_table} WHERE id IN ({placeholders(len(ids))})", stored)
+
+
+def execute(sql: str, parameters: list[Any]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+
+
+def placeholders(count: int) -> str:
+    return ", ".join(["%s"] * count)
 
 
 def instances(models: tuple[type[Model], ...], source: str, *parameters: int | str) -> list[list[Any]]:

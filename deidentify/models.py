@@ -26,12 +26,15 @@ class Sealed(models.Model):
 class Chunk(Sealed):
     """One part of a named column or document, such as the population's codes."""
 
+    # With one index only, SQLite answers from it. A row's other columns lie behind its content.
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
     name = models.CharField(max_length=80)
-    part = models.PositiveIntegerField()
+    version = models.PositiveIntegerField(default=0)
+    part = models.IntegerField()
     parts = models.PositiveIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="chunk_stored_once", fields=["study", "name", "part"])]
+        constraints = [models.UniqueConstraint(name="chunk_stored_once", fields=["study", "name", "version", "part"])]
 
     @property
     def purpose(self) -> str:

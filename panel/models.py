@@ -140,6 +140,11 @@ def seat_label(number: int) -> str:
     return f"R{number}"
 
 
+class _Seated(models.Manager["Seat"]):
+    def get_queryset(self) -> models.QuerySet["Seat"]:
+        return super().get_queryset().filter(staged=False)
+
+
 class Seat(models.Model):
     """A rater's place on one round's panel."""
 
@@ -150,6 +155,11 @@ class Seat(models.Model):
     released_at = models.DateTimeField(null=True)
     # When its rater undertook to keep the cases confidential.
     undertaken_at = models.DateTimeField(null=True)
+    # Its queue is still being written. Only `with_staged` and joins find it.
+    staged = models.BooleanField(default=False)
+
+    objects = _Seated()
+    with_staged = models.Manager["Seat"]()
 
     class Meta:
         ordering = ["number"]

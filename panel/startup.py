@@ -6,6 +6,7 @@ from blindpanel.ops import home, server
 from deidentify.keys import unlocked
 from deidentify.keys.startup_check import check_keys
 from panel.rating.reminders import remind_before_deadlines
+from panel.studies import leftovers
 
 
 def prepare() -> None:
@@ -15,6 +16,7 @@ def prepare() -> None:
         # A step that upgrades sealed data belongs here: the tables are current, the keys open, and no other
         # process is starting. It runs at every start and after a restore, so it must be safe to repeat.
         home.sweep()
+        leftovers.sweep_all()
 
 
 def serve(host: str, port: int, *, on_ready: Callable[[], None]) -> None:
@@ -25,4 +27,5 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None]) -> None:
 def do_chores() -> None:
     home.sweep()
     unlocked.sweep()
+    leftovers.sweep_all()
     remind_before_deadlines()

@@ -5,7 +5,9 @@ No second factor is asked for, so `client.force_login(user)` is enough. In a bro
 `settings.SECOND_FACTOR_REQUIRED = True`.
 """
 
+import atexit
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -22,4 +24,5 @@ _database["CONN_MAX_AGE"] = 0
 if "sqlite" in _database["ENGINE"]:
     _database["NAME"] = _name = str(Path(tempfile.gettempdir()) / f"{_name}.sqlite3")
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    atexit.register(shutil.rmtree, f"{_name}-locks", ignore_errors=True)
 _database["TEST"] = {"NAME": _name}

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='study',
+            name='store_version',
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
             model_name='invitation',
             name='reserve',
             field=models.BooleanField(default=False),

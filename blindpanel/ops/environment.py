@@ -80,7 +80,8 @@ def database(home: Path) -> dict[str, Any]:
         raise ImproperlyConfigured(f"DATABASE_URL must look like postgresql://user:password@host/database. {_ESCAPE}")
     if not importlib.util.find_spec("psycopg"):
         raise ImproperlyConfigured('DATABASE_URL needs the PostgreSQL driver: pip install "blindpanel[postgres]".')
-    defaults = {"connect_timeout": 10, "options": "-c lock_timeout=60s"}
+    # Values travel apart from their statement, so that PostgreSQL does not log them with an error.
+    defaults = {"connect_timeout": 10, "options": "-c lock_timeout=60s", "server_side_binding": True}
     given = config.get("OPTIONS", {})
     if given.get("sslmode") == "verify-full" and not _libpq_has_authority():
         # By file where there is one: the OpenSSL inside psycopg's wheel does not know where this system keeps them.

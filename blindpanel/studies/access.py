@@ -1,16 +1,18 @@
 """A user within one study, and the transaction in which they change it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from uuid import UUID
-
-from django.db import transaction
 
 from blindpanel import sql
 from blindpanel.errors import Forbidden, NotFound, WrongState
 from blindpanel.models import Member, Study, User
+from blindpanel.studies.locking import alone, locked, require_no_long_work
 from blindpanel.studies.roles import RIGHTS, Can
+
+# These rate, make tokens, and note downloads in the audit trail.
+_BESIDE_WORK = {Can.RATE, Can.ENTER, Can.SEE_RESULTS, Can.SEE_REPORT}
 
 
 @dataclass
@@ -58,19 +60,14 @@ def actor_in(user: User, study_id: UUID | str) -> Actor:
 
 
 @contextmanager
-def locked(study: Study) -> Iterator[None]:
-    """A transaction in which nobody else changes the study. SQLite's one writer gives the same."""
-    with transaction.atomic():
-        (fresh,) = Study.objects.filter(pk=study.pk).select_for_update().values()
-        vars(study).update(fresh)
-        yield
+def acting(actor: Actor, right: Can, *, even_if_shredded: bool = False, beside_work: bool = False) -> Iterator[Member]:
+    """The transaction of a short action: lock the study, then check the role as it stands now.
 
-
-@contextmanager
-def acting(actor: Actor, right: Can, *, even_if_shredded: bool = False) -> Iterator[Member]:
-    """The transaction of every action: lock the study, then check the role as it stands now."""
+    It first waits for any long work in the study, unless it changes nothing that such work relies on.
+    """
     member = actor.require(right)
-    with locked(actor.study):
+    require_no_long_work()
+    with nullcontext() if beside_work or right in _BESIDE_WORK else alone(actor.study), locked(actor.study):
         require_current(member)
         if not even_if_shredded:
             require_unshredded(actor.study)

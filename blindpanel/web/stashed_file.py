@@ -14,7 +14,8 @@ from blindpanel.compression import compress, decompress
 from blindpanel.digests import context
 from blindpanel.errors import BadInput
 from blindpanel.models import Parcel
-from blindpanel.studies.access import Actor, locked, require_unshredded
+from blindpanel.studies.access import Actor, require_unshredded
+from blindpanel.studies.locking import turn
 from blindpanel.tables.unpacking import MAX_LONG_BYTES, TOO_LONG
 from blindpanel.web import stash
 
@@ -35,7 +36,7 @@ def put_piece(actor: Actor, ticket: str, number: int, data: bytes) -> None:
     if not 0 <= number < MAX_LONG_BYTES // PIECE_BYTES:
         raise BadInput(TOO_LONG)
     sealed = crypto.seal(_key(ticket), compress(data), _bound_to(actor, number))
-    with locked(actor.study):
+    with turn(actor.study):
         require_unshredded(actor.study)
         name = _name(actor, ticket, number)
         Parcel.objects.filter(pk=name).delete()
@@ -90,7 +91,7 @@ class StashedFile(io.BufferedIOBase):
     def discard(self) -> None:
         """A piece at a time, so that raters are not held up."""
         for name in self._names:
-            Parcel.objects.filter(pk=name).delete()
+            stash.delete_piece(name)
 
     def _open(self, number: int) -> bytes:
         if number != self._number:

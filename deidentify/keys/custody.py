@@ -15,11 +15,11 @@ from blindpanel import audit, crypto
 from blindpanel.accounts.passwords import check_strength
 from blindpanel.digests import context
 from blindpanel.errors import BadInput, NotFound, WrongState
-from blindpanel.models import Member, Study
+from blindpanel.models import Member, Study, User
 from blindpanel.studies.access import Actor, acting, require_unshredded
 from blindpanel.studies.membership import current_members
 from blindpanel.studies.roles import Can, Role
-from deidentify.keys.datakey import DataKey
+from deidentify.keys.datakey import DataKey, rotate
 from deidentify.keys.identity import IdentityKey, find_keyring, keyring
 from deidentify.models import Attempts, Keyring, Wrap
 
@@ -30,17 +30,39 @@ JOIN_CODE_LIFE = timedelta(days=3)
 Secret = Wrap.Secret
 
 
+class _Wrapper:
+    """A new secret to wrap the identity key under. Argon2id is slow, so make it before taking the study's lock."""
+
+    def __init__(self, kind: str, secret: str) -> None:
+        self.kind, self.salt = kind, os.urandom(16)
+        self.key = _stretch(secret, self.salt)
+
+
+class FirstSecrets:
+    """The passphrase and the recovery code of a new identity key."""
+
+    def __init__(self, user: User, passphrase: str) -> None:
+        _check_new(user, passphrase)
+        self.recovery_code, under_code = _new_code(Secret.RECOVERY_CODE)
+        self.wrappers = [_Wrapper(Secret.PASSPHRASE, passphrase), under_code]
+
+
 def create_key(actor: Actor, *, passphrase: str, secret: bytes | None = None) -> str:
     """Return the recovery code. Only a rehearsal, which must replay, passes its own `secret`."""
     actor.require(Can.HOLD_KEY)
-    _check_new(actor, passphrase)
+    return create_key_under(actor, FirstSecrets(actor.user, passphrase), secret)
+
+
+def create_key_under(actor: Actor, first: FirstSecrets, secret: bytes | None = None) -> str:
+    """The quick part of `create_key`, for a caller who is in a transaction."""
     key = IdentityKey(actor.study, secret or crypto.new_key())
     with acting(actor, Can.HOLD_KEY) as custodian:
         require_no_key(actor.study)
         Keyring.objects.create(study=actor.study, public_key=key.public_key)
-        _wrap(key, custodian, Secret.PASSPHRASE, passphrase)
+        for wrapper in first.wrappers:
+            _wrap(key, custodian, wrapper)
         audit.record(actor, "key.created")
-        return _wrap_under_code(key, custodian, Secret.RECOVERY_CODE)
+    return first.recovery_code
 
 
 def unlock(actor: Actor, passphrase: str, *, to: str) -> IdentityKey:
@@ -52,61 +74,68 @@ def unlock(actor: Actor, passphrase: str, *, to: str) -> IdentityKey:
 
 
 def change_passphrase(actor: Actor, *, passphrase: str, new_passphrase: str) -> None:
-    _check_new(actor, new_passphrase)
+    _check_new(actor.user, new_passphrase)
     key = unlock(actor, passphrase, to="change_passphrase")
+    under_passphrase = _Wrapper(Secret.PASSPHRASE, new_passphrase)
     with acting(actor, Can.HOLD_KEY) as custodian:
-        _wrap(key, custodian, Secret.PASSPHRASE, new_passphrase)
+        _wrap(key, custodian, under_passphrase)
         _retire_old_secret(actor, "key.passphrase_changed")
 
 
 def issue_join_code(actor: Actor, *, passphrase: str, member_id: int) -> str:
     """A one-time code with which that custodian sets a passphrase of their own."""
     key = unlock(actor, passphrase, to="issue_join_code")
+    code, under_code = _new_code(Secret.JOIN_CODE)
     with acting(actor, Can.HOLD_KEY):
         joiner = current_members(actor.study, Role.CUSTODIAN).filter(pk=member_id).first()
         if joiner is None:
             raise NotFound("There is no such custodian.")
         audit.record(actor, "key.join_code_issued", user=joiner.user_id)
-        return _wrap_under_code(key, joiner, Secret.JOIN_CODE)
+        _wrap(key, joiner, under_code)
+    return code
 
 
 def join(actor: Actor, *, code: str, new_passphrase: str) -> None:
-    _check_new(actor, new_passphrase)
+    _check_new(actor.user, new_passphrase)
     key = _unwrap(actor, Secret.JOIN_CODE, _plain_code(code), "join")
+    under_passphrase = _Wrapper(Secret.PASSPHRASE, new_passphrase)
     with acting(actor, Can.HOLD_KEY) as custodian:
         Wrap.objects.filter(custodian=custodian, secret=Secret.JOIN_CODE).delete()
-        _wrap(key, custodian, Secret.PASSPHRASE, new_passphrase)
+        _wrap(key, custodian, under_passphrase)
         _retire_old_secret(actor, "key.joined")
 
 
 def recover(actor: Actor, *, code: str, new_passphrase: str) -> str:
     """The recovery code works once. Return the one that replaces it."""
-    _check_new(actor, new_passphrase)
+    _check_new(actor.user, new_passphrase)
     key = _unwrap(actor, Secret.RECOVERY_CODE, _plain_code(code), "recover")
+    under_passphrase = _Wrapper(Secret.PASSPHRASE, new_passphrase)
+    new_code, under_code = _new_code(Secret.RECOVERY_CODE)
     with acting(actor, Can.HOLD_KEY) as custodian:
-        _wrap(key, custodian, Secret.PASSPHRASE, new_passphrase)
-        new_code = _wrap_under_code(key, custodian, Secret.RECOVERY_CODE)
+        _wrap(key, custodian, under_passphrase)
+        _wrap(key, custodian, under_code)
         _retire_old_secret(actor, "key.recovered")
     return new_code
 
 
 def replace_recovery_code(actor: Actor, *, passphrase: str) -> str:
     key = unlock(actor, passphrase, to="replace_recovery_code")
+    code, under_code = _new_code(Secret.RECOVERY_CODE)
     with acting(actor, Can.HOLD_KEY) as custodian:
-        code = _wrap_under_code(key, custodian, Secret.RECOVERY_CODE)
+        _wrap(key, custodian, under_code)
         _retire_old_secret(actor, "key.recovery_code_replaced")
     return code
 
 
 def rotate_data_key(actor: Actor) -> None:
     with acting(actor, Can.HOLD_KEY):
-        DataKey(actor.study).rotate(actor)
+        rotate(actor)
 
 
 def revoke_custodian(actor: Actor, custodian: Member) -> None:
     """The part of removing a custodian that concerns the keys. The caller holds the study's lock."""
     Wrap.objects.filter(custodian=custodian).exclude(secret=Secret.RECOVERY_CODE).delete()
-    DataKey(actor.study).rotate(actor)
+    rotate(actor)
 
 
 def key_holders(study: Study) -> QuerySet[Member]:
@@ -146,20 +175,20 @@ def recovery_code_is_exposed(study: Study) -> bool:
 def _retire_old_secret(actor: Actor, action: str) -> None:
     audit.record(actor, action)
     # An old database backup holds the old wrap, which the old secret would still open.
-    DataKey(actor.study).rotate(actor)
+    rotate(actor)
 
 
-def _check_new(actor: Actor, passphrase: str) -> None:
+def _check_new(user: User, passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE:
         raise BadInput(f"A passphrase needs at least {MIN_PASSPHRASE} characters. Five random words do well.")
-    check_strength(passphrase, actor.user, called="passphrase")
-    if actor.user.check_password(passphrase):
+    check_strength(passphrase, user, called="passphrase")
+    if user.check_password(passphrase):
         raise BadInput("The passphrase must differ from your sign-in password.")
 
 
-def _stretch(secret: str, wrap: Wrap) -> bytes:
+def _stretch(secret: str, salt: bytes) -> bytes:
     # Keyboards spell an accented letter in more than one way.
-    return crypto.stretch(unicodedata.normalize("NFKC", secret), bytes(wrap.salt))
+    return crypto.stretch(unicodedata.normalize("NFKC", secret), salt)
 
 
 def _wraps(custodian: Member, kind: str) -> QuerySet[Wrap]:
@@ -167,20 +196,20 @@ def _wraps(custodian: Member, kind: str) -> QuerySet[Wrap]:
     return wraps if kind == Secret.RECOVERY_CODE else wraps.filter(custodian=custodian)
 
 
-def _wrap(key: IdentityKey, custodian: Member, kind: str, secret: str) -> None:
+def _wrap(key: IdentityKey, custodian: Member, wrapper: _Wrapper) -> None:
     keyring(key.study)  # Never bring back a key that was destroyed meanwhile.
-    _wraps(custodian, kind).delete()
-    if kind == Secret.PASSPHRASE:
+    _wraps(custodian, wrapper.kind).delete()
+    if wrapper.kind == Secret.PASSPHRASE:
         _wraps(custodian, Secret.BROWSER).delete()
-    wrap = Wrap(secret=kind, custodian=custodian, salt=os.urandom(16))
-    wrapped = crypto.seal(_stretch(secret, wrap), key.secret, context(key.study.pk, wrap.purpose))
+    wrap = Wrap(secret=wrapper.kind, custodian=custodian, salt=wrapper.salt)
+    wrapped = crypto.seal(wrapper.key, key.secret, context(key.study.pk, wrap.purpose))
     DataKey(key.study).seal(wrap, wrapped).save()
 
 
-def _wrap_under_code(key: IdentityKey, custodian: Member, kind: str) -> str:
+def _new_code(kind: str) -> tuple[str, _Wrapper]:
+    """The code as it is shown, and its wrapper."""
     code = base64.b32encode(os.urandom(20)).decode()
-    _wrap(key, custodian, kind, code)
-    return "-".join(code[start : start + 4] for start in range(0, len(code), 4))
+    return "-".join(code[start : start + 4] for start in range(0, len(code), 4)), _Wrapper(kind, code)
 
 
 def _plain_code(code: str) -> str:
@@ -191,7 +220,7 @@ def _plain_code(code: str) -> str:
 def _unwrap(actor: Actor, kind: str, secret: str, operation: str) -> IdentityKey:
     name = Secret(kind).label.lower()
     # The try is counted before it is made, so that many at once gain nothing.
-    with acting(actor, Can.HOLD_KEY) as custodian:
+    with acting(actor, Can.HOLD_KEY, beside_work=True) as custodian:
         keyring(actor.study)
         wrap = _wraps(custodian, kind).first()
         if wrap is None or (kind == Secret.JOIN_CODE and wrap.created_at + JOIN_CODE_LIFE < timezone.now()):
@@ -201,12 +230,12 @@ def _unwrap(actor: Actor, kind: str, secret: str, operation: str) -> IdentityKey
             _count_attempt(custodian)
         wrapped = DataKey(actor.study).open(wrap)
     try:
-        opened = crypto.unseal(_stretch(secret, wrap), wrapped, context(actor.study.pk, wrap.purpose))
+        opened = crypto.unseal(_stretch(secret, bytes(wrap.salt)), wrapped, context(actor.study.pk, wrap.purpose))
     except crypto.WrongKey:
-        with acting(actor, Can.HOLD_KEY):
+        with acting(actor, Can.HOLD_KEY, beside_work=True):
             audit.record(actor, "key.refused", to=operation)
         raise BadInput(f"That is not the {name}. Nothing was changed.") from None
-    with acting(actor, Can.HOLD_KEY):
+    with acting(actor, Can.HOLD_KEY, beside_work=True):
         Attempts.objects.filter(custodian=custodian).delete()
         audit.record(actor, "key.used", to=operation)
     return IdentityKey(actor.study, opened)

@@ -3,22 +3,28 @@
 import json
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from django.apps import apps
 from django.conf import settings
-from django.db import transaction
+from django.core.exceptions import ObjectDoesNotExist
 
-from blindpanel import audit, crypto
+from blindpanel import audit, crypto, sql
 from blindpanel.digests import context
 from blindpanel.errors import Problem
 from blindpanel.models import Study
 from blindpanel.ops.keyfolder import write_private
-from blindpanel.studies.access import Actor, locked, require_unshredded
+from blindpanel.studies import batches
+from blindpanel.studies.access import Actor, require_unshredded
+from blindpanel.studies.locking import afterwards, locked, turn
 from deidentify.models import Sealed
 
 S = TypeVar("S", bound=Sealed)
+# No two ciphertexts start alike.
+_HEAD = len(crypto.VERSION) + crypto.NONCE_SIZE
 
 
 class KeyMissing(Problem):
@@ -44,22 +50,22 @@ class DataKey:
         self._keys = read_keys(study)
 
     def seal(self, row: S, plain: bytes) -> S:
-        """Fill in the row's ciphertext. The caller holds the study's lock, and saves the row."""
-        if not self.study.key_id:
-            self._add_key()
-        if self.study.key_id not in self._keys:
-            raise KeyMissing(self.study)
+        """Fill in the row's ciphertext. The caller holds the study's lock or is `alone`, and saves the row."""
+        self.make_sure_of_key()
         row.study = self.study
         row.sealed = crypto.seal(self._keys[self.study.key_id], plain, context(self.study.pk, row.purpose))
         return row
 
     def open(self, row: Sealed) -> bytes:
-        for key in self._keys.values():
-            try:
-                return crypto.unseal(key, row.sealed, context(self.study.pk, row.purpose))
-            except crypto.WrongKey:
-                continue
-        raise KeyMissing(self.study)
+        if (plain := self._opened(row)) is None:
+            # A rotation may have begun since the keys were read, or ended since the row was.
+            self._keys = read_keys(self.study)
+            with suppress(ObjectDoesNotExist):
+                row.refresh_from_db(fields=["sealed"])
+            plain = self._opened(row)
+        if plain is None:
+            raise KeyMissing(self.study)
+        return plain
 
     def seal_json(self, row: S, value: Any) -> S:
         """Padded with spaces, so that a row's length does not tell a yes from a no."""
@@ -69,22 +75,19 @@ class DataKey:
     def open_json(self, row: Sealed) -> Any:
         return json.loads(self.open(row))
 
-    def rotate(self, actor: Actor) -> None:
-        """Seal everything again under a new key. The caller holds the study's lock.
-
-        The old key goes only after the commit, so a crash at any point leaves a key that opens the study.
-        """
-        if self.study.key_id and self.study.key_id not in self._keys:
+    def make_sure_of_key(self) -> None:
+        if not self.study.key_id:
+            self.add_key()
+        if self.study.key_id not in self._keys:
             raise KeyMissing(self.study)
-        self._add_key()
-        for model in sealed_models():
-            for pk in list(model._default_manager.filter(study=self.study).values_list("pk", flat=True)):
-                row = model._default_manager.get(pk=pk)
-                self.seal(row, self.open(row)).save(update_fields=["sealed"])
-        audit.record(actor, "key.rotated")
-        transaction.on_commit(lambda: forget_old_keys(self.study))
 
-    def _add_key(self) -> None:
+    def _opened(self, row: Sealed) -> bytes | None:
+        for key in reversed(self._keys.values()):
+            with suppress(crypto.WrongKey):
+                return crypto.unseal(key, row.sealed, context(self.study.pk, row.purpose))
+        return None
+
+    def add_key(self) -> None:
         self.study.key_id = secrets.token_hex(8)
         self._keys[self.study.key_id] = crypto.new_key()
         _write_keys(self.study, self._keys)
@@ -103,16 +106,59 @@ def read_keys(study: Study) -> dict[str, bytes]:
     return {key_id: bytes.fromhex(key) for key_id, key in stored["keys"].items()}
 
 
-def forget_old_keys(study: Study) -> None:
-    """Finish a rotation or a shredding. Under the lock, so that it cannot drop a later rotation's new key."""
+def rotate(actor: Actor) -> None:
+    """Change to a new key. The caller is `alone` and holds the study's lock.
+
+    What is stored follows after the commit. The old key goes last, so a crash at any point loses nothing.
+    """
+    study, key = actor.study, DataKey(actor.study)
+    if study.key_id:
+        key.make_sure_of_key()
+    key.add_key()
+    audit.record(actor, "key.rotated")
+    afterwards(lambda: finish_rotation(study))
+
+
+def finish_rotation(study: Study) -> None:
+    """Seal every row again under the current key, a batch at a time, and then forget the others. It can be repeated."""
+    study = Study.objects.get(pk=study.pk)
+    key_id = study.key_id
+    if key_id and len(read_keys(study)) > 1:
+        key = DataKey(study)
+        for model in sealed_models():
+            for batch in batches.of_rows(model._default_manager.filter(study=study)):
+                anew = {}
+                for row in model._default_manager.filter(pk__in=batch):
+                    plain = key.open(row)
+                    head = bytes(row.sealed[:_HEAD])
+                    anew[head] = key.seal(row, plain).sealed
+                with turn(study):
+                    # A later rotation or a shredding has taken over.
+                    if study.key_id != key_id:
+                        return
+                    _replace(model, batch, anew)
     with locked(study):
-        # A crash in mid-write leaves a draft, which holds keys too.
-        for draft in key_file(study).parent.glob(f".{key_file(study).name}.*"):
-            draft.unlink()
-        if study.shredded_at:
-            key_file(study).unlink(missing_ok=True)
-        elif study.key_id in (keys := read_keys(study)) and len(keys) > 1:
-            _write_keys(study, {study.key_id: keys[study.key_id]})
+        if study.key_id == key_id:
+            forget_old_keys(study)
+
+
+def _replace(model: type[Sealed], ids: list[int], anew: dict[bytes, Any]) -> None:
+    """`anew` is by the start of the old ciphertext, so that a row that was changed meanwhile is left as it is."""
+    if anew:
+        choice = f"CASE SUBSTR(sealed, 1, {_HEAD}) {'WHEN %s THEN %s ' * len(anew)} ELSE sealed END"
+        update = f"UPDATE {model._meta.db_table} SET sealed = {choice} WHERE id IN ({sql.placeholders(len(ids))})"
+        sql.execute(update, [*chain.from_iterable(anew.items()), *ids])
+
+
+def forget_old_keys(study: Study) -> None:
+    """The caller holds the study's lock, so that a later rotation's new key is not dropped."""
+    # A crash in mid-write leaves a draft, which holds keys too.
+    for draft in key_file(study).parent.glob(f".{key_file(study).name}.*"):
+        draft.unlink()
+    if study.shredded_at:
+        key_file(study).unlink(missing_ok=True)
+    elif study.key_id in (keys := read_keys(study)) and len(keys) > 1:
+        _write_keys(study, {study.key_id: keys[study.key_id]})
 
 
 def _write_keys(study: Study, keys: dict[str, bytes]) -> None:

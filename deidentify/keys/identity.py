@@ -73,5 +73,5 @@ def seal_for_custodians(study: Study, plain: bytes, purpose: str) -> bytes:
 
 
 def put_named(study: Study, name: str, value: Any) -> None:
-    """Store something that names people, under both keys. The caller holds the study's lock."""
+    """Store something that names people, under both keys."""
     store.put(study, NAMED + name, seal_for_custodians(study, json.dumps(value).encode(), NAMED + name))

@@ -3,7 +3,7 @@
 from blindpanel.models import Study
 from blindpanel.ops.home import CannotStart, wrong_keys
 from blindpanel.studies.access import locked
-from deidentify.keys.datakey import DataKey, KeyMissing, forget_old_keys, read_keys, sealed_models
+from deidentify.keys.datakey import DataKey, KeyMissing, finish_rotation, read_keys, sealed_models
 
 
 def check_keys() -> None:
@@ -12,9 +12,9 @@ def check_keys() -> None:
         with locked(study):
             try:
                 _check(study)
-                forget_old_keys(study)
             except (KeyMissing, ValueError, KeyError, TypeError):
                 raise lacks_key(study.pk) from None
+        finish_rotation(study)
 
 
 def lacks_key(study_id: object) -> CannotStart:

@@ -25,7 +25,7 @@ LASTS = timedelta(minutes=MINUTES)
 def keep_open(actor: Actor, key: IdentityKey, *, session: str) -> str:
     """Return the ticket for the browser to hold. It ends the custodian's earlier one."""
     ticket = secrets.token_urlsafe(32)
-    with acting(actor, Can.HOLD_KEY) as custodian:
+    with acting(actor, Can.HOLD_KEY, beside_work=True) as custodian:
         keyring(actor.study)
         lock(actor)
         wrap = Wrap(secret=Wrap.Secret.BROWSER, custodian=custodian, salt=b"")
@@ -36,7 +36,7 @@ def keep_open(actor: Actor, key: IdentityKey, *, session: str) -> str:
 
 def use(actor: Actor, ticket: str, *, session: str, to: str) -> IdentityKey | None:
     """None if the key is locked. `to` names the operation in the audit trail."""
-    with acting(actor, Can.HOLD_KEY):
+    with acting(actor, Can.HOLD_KEY, beside_work=True):
         found = _open(actor, ticket, session)
         if found is None:
             return None

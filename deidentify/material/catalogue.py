@@ -9,18 +9,18 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db import transaction
-
 from blindpanel import audit
 from blindpanel.errors import BadInput, NotFound
 from blindpanel.models import Study
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import afterwards
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import NAMED, IdentityKey, keyring, put_named
 from deidentify.material.naming import check_name
 from deidentify.material.source import Column, Kind, Role, Section, Source
 from deidentify.roster import directory
 from deidentify.storage import store
+from deidentify.storage.work import at_commit, working
 
 LISTING = "sources"
 SECTIONS = "sections/"
@@ -60,7 +60,7 @@ def recount(key: IdentityKey) -> None:
     if listed(key.study):
         from deidentify.material.loading import recount_people
 
-        transaction.on_commit(lambda: recount_people(key), robust=True)
+        at_commit(afterwards, lambda: recount_people(key))
 
 
 def find_source(known: list[Source], number: int) -> Source:
@@ -82,21 +82,20 @@ def next_number(study: Study) -> int:
 
 
 def keep(key: IdentityKey, known: list[Source]) -> set[str]:
-    """The caller holds the study's lock. Returns the sections that are now unused, for `drop_sections`."""
+    """Part of an action. Returns the sections that are now unused, for `drop_sections`."""
     study, before = key.study, _section_names(stored_sources(key))
     put_named(study, LISTING, [asdict(source) for source in known])
     store.put_json(study, LISTING, [{name: getattr(source, name) for name in _LISTED} for source in known])
     loaded = keyring(study)
     loaded.material_files = sum(source.files for source in known)
     loaded.material_rows = sum(source.rows for source in known)
-    loaded.save(update_fields=["material_files", "material_rows"])
+    at_commit(loaded.save, update_fields=["material_files", "material_rows"])
     return before - _section_names(known)
 
 
 def drop_sections(study: Study, names: set[str]) -> None:
-    """One at a time, so that no deletion holds raters up for long."""
     for name in names:
-        store.drop(study, f"{NAMED}{SECTIONS}{name}/")
+        store.drop_in_batches(study, f"{NAMED}{SECTIONS}{name}/")
 
 
 @contextmanager
@@ -104,7 +103,7 @@ def changing(actor: Actor, key: IdentityKey) -> Iterator[list[Source]]:
     """The sources, to be changed in place."""
     actor.require(Can.HOLD_KEY)
     sources(key)
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         known = stored_sources(key)
         yield known
         unused = keep(key, known)
@@ -116,7 +115,7 @@ def remove_source(actor: Actor, key: IdentityKey, number: int) -> None:
     with changing(actor, key) as known:
         source = find_source(known, number)
         known.remove(source)
-        audit.record(actor, "material.removed", source=number, rows=source.rows)
+        at_commit(audit.record, actor, "material.removed", source=number, rows=source.rows)
 
 
 def describe_source(
@@ -156,7 +155,7 @@ def describe_source(
                 known[place] = source
             elif source.peer_key:
                 known[place] = replace(other, peer_key="")
-        audit.record(actor, "material.described", source=number, from_tool=source.from_tool)
+        at_commit(audit.record, actor, "material.described", source=number, from_tool=source.from_tool)
     return source
 
 

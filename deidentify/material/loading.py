@@ -10,6 +10,7 @@ import polars as pl
 from blindpanel import audit
 from blindpanel.errors import WrongState
 from blindpanel.studies.access import Actor, locked
+from blindpanel.studies.locking import alone
 from blindpanel.studies.roles import Can
 from deidentify.intake.material_rows import FileRows
 from deidentify.keys.identity import IdentityKey
@@ -20,6 +21,7 @@ from deidentify.material.sorting import Sorter
 from deidentify.material.source import Column, Kind, Role, Section, Source
 from deidentify.roster import objectors
 from deidentify.roster.directory import CODE_TYPE, population_codes
+from deidentify.storage.work import at_commit
 
 # Told how much is done, from 0 to 1.
 Progress = Callable[[float], None]
@@ -83,7 +85,7 @@ def recount_people(key: IdentityKey) -> None:
     """After the population has changed. Call it outside the study's lock."""
     before = catalogue.stored_sources(key)
     counts = [_people_in(key, source) for source in before]
-    with locked(key.study):
+    with alone(key.study), locked(key.study):
         known = catalogue.stored_sources(key)
         for source, people in zip(before, counts, strict=True):
             # One that was changed meanwhile has been counted again.
@@ -126,7 +128,7 @@ def load_file(
         with catalogue.changing(actor, key) as known:
             source = settle(key, known, place, source)
             facts = {"rows": file.rows - already, "replaced": bool(place.replaces), "from_tool": source.from_tool}
-            audit.record(actor, "material.loaded", source=source.number, **facts)
+            at_commit(audit.record, actor, "material.loaded", source=source.number, **facts)
     return Loaded(source, already)
 
 
@@ -195,7 +197,7 @@ def _not_stored(writer: Writer, before: Source, rows: pl.DataFrame, given: list[
 
 
 def settle(key: IdentityKey, known: list[Source], place: Place, source: Source) -> Source:
-    """Put the source into `known`. The caller holds the study's lock."""
+    """Put the source into `known`, as part of an action."""
     gone = [*place.replaces, *([place.joins] if place.joins else [])]
     if any(old not in known for old in gone) or catalogue.named(known, place.name) not in (None, *gone):
         raise WrongState(sections.CHANGED)
@@ -219,6 +221,8 @@ def erase_person(actor: Actor, key: IdentityKey, code: str) -> int:
             if (source := writer.counted()).rows < before.rows:
                 with catalogue.changing(actor, key) as known:
                     settle(key, known, Place(before.name, joins=before), source)
-                    audit.record(actor, "material.erased", source=source.number, rows=before.rows - source.rows)
+                    at_commit(
+                        audit.record, actor, "material.erased", source=source.number, rows=before.rows - source.rows
+                    )
                 erased += before.rows - source.rows
     return erased

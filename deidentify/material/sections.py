@@ -14,7 +14,7 @@ import polars as pl
 from blindpanel.compression import compress, decompress
 from blindpanel.errors import WrongState
 from blindpanel.models import Study
-from blindpanel.studies.access import locked
+from blindpanel.studies import batches
 from deidentify.keys.identity import NAMED, IdentityKey, seal_for_custodians
 from deidentify.material import totals
 from deidentify.material.catalogue import SECTIONS, drop_sections
@@ -24,7 +24,6 @@ from deidentify.storage import store
 PART_ROWS = 8000
 # No load takes this long, so a section of this age that no source lists was left by a crash.
 _ABANDONED_SECONDS = 6 * 3600
-_TRANSACTION_BYTES = 2 * 2**20
 
 CHANGED = "This source was changed meanwhile. Please try again."
 
@@ -45,16 +44,12 @@ def unpack(data: bytes) -> pl.DataFrame:
 
 
 def put(study: Study, section: str, pieces: Mapping[str, bytes]) -> None:
-    """In short transactions, between which raters' answers are saved."""
-    waiting = list(pieces.items())
-    while waiting:
-        written = 0
-        with locked(study):
-            while waiting and written < _TRANSACTION_BYTES:
-                piece, data = waiting.pop()
-                name = f"{NAMED}{SECTIONS}{section}/{piece}"
-                store.put(study, name, seal_for_custodians(study, data, name))
-                written += len(data)
+    for batch in batches.split(pieces.items(), lambda piece: len(piece[1])):
+        sealed = {}
+        for piece, data in batch:
+            name = f"{NAMED}{SECTIONS}{section}/{piece}"
+            sealed[name] = seal_for_custodians(study, data, name)
+        store.put_new(study, sealed)
 
 
 def get(key: IdentityKey, section: str, piece: str) -> bytes:

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from blindpanel import audit
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.models import Study
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import CODE_LENGTH, IdentityKey, keyring, put_named
 from deidentify.models import Keyring
 from deidentify.roster import objectors
 from deidentify.roster.people import Roster, normalise_id
 from deidentify.storage import store
+from deidentify.storage.work import at_commit, working
 
 Codes = NDArray[np.bytes_]
 CODE_TYPE = f"S{CODE_LENGTH}"
@@ -86,19 +87,19 @@ def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> Directory:
     loaded = Directory(key.codes(roster.ids), roster)
     if len(loaded.index) < len(roster):
         raise BadInput("Two people on the roster would get the same code. Check that each ID appears once.")
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         known = everyone(key) if keyring(actor.study).people else NOBODY
         _follow_objectors(actor.study, known, loaded)
         keep_population(key, loaded, known.without(loaded.index))
         # A rater who was not on the old roster may be on this one.
         store.put_json(actor.study, CHECKED_RATERS, list(rater_codes(key)))
-        Keyring.objects.filter(study=actor.study).update(people=len(roster))
-        audit.record(actor, "roster.loaded", people=len(roster))
+        at_commit(Keyring.objects.filter(study=actor.study).update, people=len(roster))
+        at_commit(audit.record, actor, "roster.loaded", people=len(roster))
     return loaded
 
 
 def keep_population(key: IdentityKey, listed: Directory, others: Directory) -> None:
-    """Store the listed people as the population, but for raters and objectors. The caller holds the study's lock."""
+    """Store the listed people as the population, but for raters and objectors. Part of `working`."""
     objected = objectors.codes(key.study)
     store.put_json(key.study, objectors.LISTED, len(listed.index.keys() & objected))
     if left_out := listed.index.keys() & {*rater_codes(key).values(), *objected}:
@@ -185,9 +186,13 @@ def only_objectors(key: IdentityKey) -> Directory:
     return people.only([person for person, code in enumerate(people.codes) if code in objected])
 
 
+def has_population(study: Study) -> bool:
+    return store.has(study, "population")
+
+
 def population_codes(study: Study) -> Codes:
     """Sorted."""
-    if not store.has(study, "population"):
+    if not has_population(study):
         raise WrongState(NO_ROSTER)
     return np.frombuffer(store.get(study, "population"), dtype=CODE_TYPE)
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from blindpanel import audit
 from blindpanel.models import Study
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import IdentityKey, put_named
 from deidentify.roster import objectors
 from deidentify.storage import store
+from deidentify.storage.work import at_commit, working
 
 # No figure is given for fewer people than this, and no count below that.
 SMALLEST_GROUP, SMALLEST_CELL = 20, 5
@@ -22,7 +23,7 @@ Groupings = dict[str, dict[str, str]]
 
 def load_groupings(actor: Actor, codes: Sequence[str], columns: Mapping[str, Sequence[str]]) -> None:
     """Replace the study's groupings. A column has a cell for each code, which is empty if the group is not known."""
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         loaded, objected = {}, objectors.codes(actor.study)
         for name, cells in columns.items():
             loaded[name] = {
@@ -30,7 +31,7 @@ def load_groupings(actor: Actor, codes: Sequence[str], columns: Mapping[str, Seq
             }
         put_named(actor.study, GROUPINGS, loaded)
         store.put_json(actor.study, GROUPINGS, list(loaded))
-        audit.record(actor, "groupings.loaded", groupings=len(loaded))
+        at_commit(audit.record, actor, "groupings.loaded", groupings=len(loaded))
 
 
 def names(study: Study) -> list[str]:
@@ -43,7 +44,6 @@ def groupings(key: IdentityKey) -> Groupings:
 
 
 def erase(key: IdentityKey, code: str) -> None:
-    """The caller holds the study's lock."""
     if loaded := groupings(key):
         for by_code in loaded.values():
             by_code.pop(code, None)

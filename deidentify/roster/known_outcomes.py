@@ -9,12 +9,13 @@ from blindpanel import audit
 from blindpanel.digests import digest
 from blindpanel.errors import Question
 from blindpanel.models import Study
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.models import Keyring
 from deidentify.roster.directory import CODE_TYPE
 from deidentify.storage import store
 from deidentify.storage.columns import COLUMNS, count_values, get_column, put_column
+from deidentify.storage.work import at_commit, working
 
 UNLISTED = {"negative": "Nothing was confirmed against them: count them as 0", "unknown": "Unknown: leave them out"}
 FOUND = {
@@ -34,12 +35,12 @@ def load_outcomes(
     actor: Actor, codes: Sequence[str], values: NDArray[np.float64], *, unlisted: str | None, found: str | None = None
 ) -> None:
     """Replace the study's outcomes. Each value is 1, 0, or NaN for a person whom the file does not list."""
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         check_unlisted(values, unlisted)
         known = put_column(actor.study, "outcomes", codes, np.nan_to_num(values) if unlisted == "negative" else values)
-        Keyring.objects.filter(study=actor.study).update(people_with_outcomes=known)
+        at_commit(Keyring.objects.filter(study=actor.study).update, people_with_outcomes=known)
         store.put_json(actor.study, _HOW_FOUND, {"found": found})
-        audit.record(actor, "outcomes.loaded", people=known, found=found or "not_stated")
+        at_commit(audit.record, actor, "outcomes.loaded", people=known, found=found or "not_stated")
 
 
 def found_independently(study: Study) -> bool | None:
@@ -49,7 +50,7 @@ def found_independently(study: Study) -> bool | None:
 
 
 def recount(study: Study) -> None:
-    Keyring.objects.filter(study=study).update(people_with_outcomes=count_values(study, "outcomes"))
+    at_commit(Keyring.objects.filter(study=study).update, people_with_outcomes=count_values(study, "outcomes"))
 
 
 def has_outcomes(study: Study) -> bool:

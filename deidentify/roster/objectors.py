@@ -13,7 +13,6 @@ def codes(study: Study) -> set[str]:
 
 
 def keep(study: Study, objectors: set[str]) -> None:
-    """The caller holds the study's lock."""
     store.put_json(study, OBJECTORS, sorted(objectors))
 
 

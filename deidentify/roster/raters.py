@@ -7,17 +7,18 @@ from enum import StrEnum
 from blindpanel import audit
 from blindpanel.errors import BadInput
 from blindpanel.models import Member, Study
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.membership import current_members
 from blindpanel.studies.roles import Can, Role
 from deidentify.intake import Matcher
-from deidentify.keys.datakey import DataKey
+from deidentify.keys.datakey import rotate
 from deidentify.keys.identity import IdentityKey, put_named
 from deidentify.roster import directory
 from deidentify.roster.by_name import people_named
 from deidentify.roster.directory import CHECKED_RATERS, rater_codes
 from deidentify.storage import store
 from deidentify.storage.columns import put_back, set_aside
+from deidentify.storage.work import at_commit, working
 
 _LATE = "raters/late"
 
@@ -105,14 +106,14 @@ def leave_out(actor: Actor, key: IdentityKey, findings: list[Finding]) -> int:
                 "Give that rater's ID, or say that they are not on the roster."
             )
     found = {rater_number(finding.member): finding.code for finding in findings}
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         before = rater_codes(key)
         changed = {user: code for user, code in found.items() if code != before.get(user, "")}
         if changed:
             _change(actor, key, before, changed)
         store.put_json(actor.study, CHECKED_RATERS, sorted({*before, *found}))
         on_roster = sum(map(bool, found.values()))
-        audit.record(actor, "roster.raters_checked", raters=len(found), on_roster=on_roster)
+        at_commit(audit.record, actor, "roster.raters_checked", raters=len(found), on_roster=on_roster)
     return on_roster
 
 
@@ -140,7 +141,7 @@ def _change(actor: Actor, key: IdentityKey, before: dict[int, str], changed: dic
     if store.has(actor.study, _LATE):
         store.put_json(actor.study, _LATE, _with_changes(late_raters(actor.study), changed))
     # An old database backup still holds those scores.
-    DataKey(actor.study).rotate(actor)
+    at_commit(rotate, actor)
 
 
 def _with_changes(codes: dict[int, str], changed: dict[int, str]) -> dict[int, str]:

@@ -18,7 +18,7 @@ _ROW = np.dtype([("code", CODE_TYPE), ("value", "<f8")])
 
 
 def put_column(study: Study, name: str, codes: Sequence[str], values: NDArray[np.float64]) -> int:
-    """Store all but NaNs and objectors' values, and return how many. The caller holds the study's lock."""
+    """Store all but NaNs and objectors' values, and return how many."""
     rows = np.empty(len(codes), dtype=_ROW)
     rows["code"], rows["value"] = codes, values
     rows = rows[~np.isin(rows["code"], np.array(sorted(objectors.codes(study)), dtype=CODE_TYPE))]
@@ -40,7 +40,7 @@ def count_values(study: Study, name: str) -> int:
 
 
 def set_aside(key: IdentityKey, codes: Sequence[str]) -> None:
-    """Take these people out of every column, so that `put_back` can undo it. The caller holds the study's lock."""
+    """Take these people out of every column, so that `put_back` can undo it."""
     for name in store.names(key.study, COLUMNS):
         values = get_column(key.study, name.removeprefix(COLUMNS), np.array(codes, dtype=CODE_TYPE))
         aside = key.get_named(_ASIDE.format(name)) or {}
@@ -59,7 +59,7 @@ def put_back(key: IdentityKey, codes: Sequence[str]) -> None:
 
 
 def erase_from_columns(key: IdentityKey, code: str) -> None:
-    """With whatever was set aside. The caller holds the study's lock."""
+    """With whatever was set aside."""
     for name in store.names(key.study, COLUMNS):
         aside = key.get_named(_ASIDE.format(name)) or {}
         if aside.pop(code, None):
@@ -68,7 +68,6 @@ def erase_from_columns(key: IdentityKey, code: str) -> None:
 
 
 def drop_from_columns(study: Study, codes: Sequence[str]) -> None:
-    """The caller holds the study's lock."""
     for name in store.names(study, COLUMNS):
         rows = _rows(study, name)
         store.put(study, name, rows[~np.isin(rows["code"], np.array(codes, dtype=CODE_TYPE))].tobytes())

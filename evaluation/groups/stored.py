@@ -6,12 +6,13 @@ from collections.abc import Collection
 import numpy as np
 
 from blindpanel.errors import WrongState
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.intake.groupings import naming_someone
 from deidentify.keys.identity import NAMED, IdentityKey, put_named
 from deidentify.roster import directory, groupings
 from deidentify.storage import store
+from deidentify.storage.work import at_commit, working
 from evaluation.groups.compute import Picks, count_tests, tabulate, top_share
 from evaluation.groups.ledger import Ledger
 from evaluation.groups.result import GroupTables, ToolGroups
@@ -62,7 +63,7 @@ def _make(actor: Actor, key: IdentityKey, round: Round) -> None:
     # Outside the lock, so that raters of another round do not wait for it.
     tools = tabulate(ledger, people.everyone, groups, _picks(actor, round, people), earlier_tests=tests)
 
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         if _basis(round) != before:
             raise WrongState("The groupings or their tables were changed meanwhile. Please try again.")
         earlier = _stored(round)
@@ -74,7 +75,7 @@ def _make(actor: Actor, key: IdentityKey, round: Round) -> None:
         store.put_json(study, round.stored(_TESTS), tests + count_tests(groups, people.everyone))
         store.put_json(study, round.stored(TABULATED), tabulated_groupings(round) + wanted)
         put_named(study, groupings.LEDGER, ledger.as_json())
-        lifecycle.record(actor, round, "round.groups_tabulated", groupings=len(wanted))
+        at_commit(lifecycle.record, actor, round, "round.groups_tabulated", groupings=len(wanted))
 
 
 def _basis(round: Round) -> list[bytes]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from blindpanel.errors import Forbidden, NotFound, WrongState
-from blindpanel.studies.access import Actor, locked, require_unshredded
+from blindpanel.studies.access import Actor, locked
 from deidentify.roster.known_outcomes import found_independently, outcomes_digest, outcomes_of
 from deidentify.storage import store
 from evaluation.findings import cases_of
@@ -46,8 +46,7 @@ def _kept(actor: Actor, round: Round) -> Json:
     record, population = closed.record_without_answers(actor, round), closed.population_of(actor, round)
     outcomes = outcomes_of(actor.study, population.codes)
     result = as_json(against_outcomes(record, population, outcomes, seen, cases_of(actor, round)))
-    with locked(actor.study):
-        require_unshredded(actor.study)
-        if outcomes_digest(actor.study) == digest:
+    if outcomes_digest(actor.study) == digest:
+        with locked(actor.study):
             store.put_json(actor.study, place, {"digest": digest, "result": result})
     return result

@@ -7,8 +7,8 @@ from django import forms
 from django.http import QueryDict
 
 from blindpanel.errors import BadInput, Question, WrongState
-from blindpanel.studies.access import Actor, acting
-from blindpanel.studies.roles import Can
+from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import alone
 from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
 from deidentify.keys.identity import IdentityKey, keyring
@@ -133,7 +133,7 @@ class Checker:
         upload, options = check.upload, check.understood.options
         if check.sent.holds == Holds.MATERIAL:
             return _material_in_words(upload.load(check.table, options, self.key))
-        with acting(self.actor, Can.HOLD_KEY):
+        with alone(self.actor.study):
             # Another tab may have been quicker.
             self._require_wanted(check.sent.holds)
             if check.about is not None:

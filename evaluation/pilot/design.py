@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from blindpanel.errors import BadInput, WrongState
-from blindpanel.studies.access import Actor, acting
-from blindpanel.studies.roles import Can
+from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import alone
 from blindpanel.web.pages import done, form_page
 from deidentify.views.unlocking import key_for
 from evaluation.pilot.stages import Stage, onward, pilot_view
@@ -62,7 +62,9 @@ def design(request: HttpRequest, actor: Actor) -> HttpResponse:
         key = key_for(request, actor, to="prepare_cases")
         stated = {name: value.isoformat() if isinstance(value, date) else value for name, value in stated.items()}
         description = {"indicators": indicators, "risk_metric": risk_metric}
-        with acting(actor, Can.MANAGE):
+        with alone(study):
+            if study.rounds.filter(state__in=lifecycle.UNDER_WAY).exists():
+                raise WrongState("A round was started meanwhile. Find it on the study's overview.")
             tools.describe_tool(actor, name=tool.name, gives_probabilities=tool.gives_probabilities, **description)
             round = _freeze_and_draw(actor, replace(protocol, **stated))
         if round.state == State.FROZEN:
@@ -95,9 +97,11 @@ def design(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 def _freeze_and_draw(actor: Actor, protocol: Protocol) -> Round:
-    """The caller holds the study's lock. A study that has an auditor gets its witness."""
-    if actor.study.rounds.filter(state__in=lifecycle.UNDER_WAY).exists():
-        raise WrongState("A round was started meanwhile. Find it on the study's overview.")
+    """A study that has an auditor gets its witness."""
+    protocol.check()
+    # Asked first, so that a refusal leaves no draft behind.
+    number = actor.study.rounds.count() + 1
+    actions.census_to_freeze(Round(study=actor.study, number=number, protocol_json=protocol.as_json()))
     round = actions.start_round(actor, protocol)
     actions.freeze(actor, round)
     if not actions.awaits_witness(round):

@@ -29,10 +29,11 @@ def start(request: HttpRequest) -> HttpResponse:
         raise Forbidden(membership.MAY_NOT_START)
 
     def submit(name: str, new_passphrase: str) -> HttpResponse:
+        first = custody.FirstSecrets(user, new_passphrase)
         with transaction.atomic():
             actor = membership.start_study(user, name=name)
             membership.become_custodian(actor)
-            recovery_code = custody.create_key(actor, passphrase=new_passphrase)
+            recovery_code = custody.create_key_under(actor, first)
         request.actor = actor  # type: ignore[attr-defined]
         keep_open(request, actor, custody.unlock(actor, new_passphrase, to="unlock"))
 

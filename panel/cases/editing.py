@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from blindpanel import audit
 from blindpanel.digests import canonical, digest
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.studies.access import Actor
@@ -15,6 +16,7 @@ from deidentify.redaction import terms
 from deidentify.redaction.redactor import hide_terms
 from deidentify.roster import directory
 from deidentify.roster.people import Row
+from deidentify.storage.work import at_commit
 from panel.cases.corrections import Correction, Guard, corrected, edits_in, row_names
 from panel.cases.flat_rows import seconds_of
 from panel.cases.layout import Layout
@@ -101,7 +103,7 @@ def edit_case(actor: Actor, round: Round, key: IdentityKey, label: str, rows: li
 
 
 class _Editor:
-    """Gathers the corrections of one action. The caller holds the study's lock."""
+    """Gathers the corrections of one action."""
 
     def __init__(self, round: Round, guard: Guard, hidden_terms: list[str]) -> None:
         self.prepared, self.cases = preparation_of(round), PreparedCases(round)
@@ -187,14 +189,16 @@ class _Editor:
 def _editing(actor: Actor, round: Round, key: IdentityKey) -> Iterator[_Editor]:
     require_review(actor, round)
     guard = Guard(terms.redactor(key, directory.everyone(key)), words_of(stored_suspects(round, key)))
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
-        # The terms are read again under the lock, since another tab may just have added one.
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
+        # The terms are read again, since another tab may just have added one.
         editor = _Editor(round, guard, terms.terms(key))
         yield editor
         if editor.made:
             editor.keep(round)
+        edits: list[dict[str, audit.Datum]] = []
         for label in editor.made.values():
-            lifecycle.record(actor, round, "round.case_edited", case=label or "all")
+            edits.append({"round": round.number, "case": label or "all"})
+        at_commit(audit.append_all, actor.study, actor.user, "round.case_edited", edits)
 
 
 def _rows(layout: Layout, case: PreparedCase, set_aside: Collection[str]) -> Iterator[tuple[int, int, Row]]:

@@ -25,7 +25,7 @@ _OLD_ROWS = "rows"
 
 
 def keep_cases(round: Round, layout: Layout, packed: Mapping[str, bytes]) -> None:
-    """Replace the cases, which are by label. The caller holds the study's lock, here and below."""
+    """Replace the cases, which are by label."""
     store.drop(round.study, round.stored(_OLD_ROWS))
     store.put_json(round.study, round.stored(_LAYOUT), {"labels": list(packed), "layout": asdict(layout)})
     for label, case in packed.items():

@@ -1,13 +1,15 @@
 """The admin's actions on approved cases: the blinding check, the preview, and making them what raters get."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from blindpanel import sql
 from blindpanel.digests import canonical, digest
-from blindpanel.errors import BadInput, NotFound, Problem, WrongState
+from blindpanel.errors import BadInput, NotFound, WrongState
+from blindpanel.studies import batches
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
-from deidentify.keys.datakey import DataKey
 from deidentify.storage import store
+from deidentify.storage.work import at_commit
 from panel.cases.blinding import LEAK_WORDING, Leak
 from panel.cases.events import NO_SUCH_PERSON, EventsPage, Wanted, events_page, records_name
 from panel.cases.flat_rows import from_rows
@@ -26,7 +28,7 @@ from panel.rounds.scenarios import scenario_rows
 
 
 def prepare_scenarios(round: Round, drawn: Draw) -> None:
-    """Scenarios name nobody and have no arms, so they need no custodian. The caller holds the study's lock."""
+    """Scenarios name nobody and have no arms, so they need no custodian. Part of the draw."""
     rows = scenario_rows(round)
     layout, cases = from_rows({label: rows[name] for label, name in drawn.codes.items()}, None)
     keep_cases(round, layout, {label: case.packed() for label, case in cases.items()})
@@ -78,79 +80,59 @@ def preview_events(actor: Actor, round: Round, label: str, wanted: Wanted) -> Ev
     return events_page(renumbered(cases.visible(people[wanted.person - 1], hidden)[0]), wanted)
 
 
-@dataclass(frozen=True, repr=False)
-class Material:
-    """What raters will get, by the label of each case or pair."""
-
-    shown: dict[str, list[Shown]]
-    # For each person, their packed records.
-    records: dict[str, list[bytes]]
-    digest: str
-    # The stamp of the prepared cases and decisions that it was made from.
-    made_from: list[int]
+def require_ready(round: Round) -> None:
+    if "" in preparation_of(round, approved=True).hidden:
+        raise WrongState(f"{LEAK_WORDING['no_material']} Have the missing material loaded, or record why you go on.")
 
 
-def made_ahead(round: Round) -> Material | None:
-    """Summarising takes seconds, for which the study's lock would hold raters up. `publish` reports any problem."""
-    try:
-        return _material(round)
-    except Problem:
-        return None
+def publish(round: Round) -> str:
+    """Store what raters will see and nothing more, and return its digest.
 
-
-def publish(round: Round, material: Material | None) -> str:
-    """Store what raters will see and nothing more, and return its digest. The caller holds the study's lock."""
-    preparation_of(round, approved=True)
-    if material is None or material.made_from != _stamp(round):
-        material = _material(round)
-    drawn, key = documents.draw_of(round), DataKey(round.study)
+    Part of opening. The cases are written at once, but nobody reaches them without a seat.
+    """
+    study, hidden, cases = round.study, preparation_of(round).hidden, PreparedCases(round)
+    drawn, key = documents.draw_of(round), store.sealing_key(study)
     for_everyone, in_blocks = set(drawn.for_everyone), round.protocol.stop_early
-    published: dict[str, Case] = {}
-    for index, item in enumerate(drawn.items):
-        case = Case(
-            round=round,
-            label=item.label,
-            repeat_of=published[item.cases[0]] if item.is_repeat else None,
-            block=index // BLOCK + 1 if in_blocks else None,
-            for_everyone=item.is_repeat or item.label in for_everyone,
-        )
-        key.seal_json(case, material.shown[item.label]).save()
-        published[item.label] = case
+    digests: dict[str, list[str]] = {}
+    all_empty = True
+
+    def case_row(index: int, item: Item, repeat_of: int | None) -> sql.Row:
+        nonlocal all_empty
+        shown, all_records = _published(item, cases, hidden)
+        all_empty = all_empty and all(map(is_empty, shown))
+        records = list(map(pack_records, all_records))
+        digests[item.label] = [digest(study.pk, "material", part) for part in (canonical(shown), *records)]
         # A repeat gets a copy, so that asking for its events is no different.
-        for person, packed in enumerate(material.records[item.label], 1):
-            store.put(round.study, records_name(round, item.label, person), packed)
+        for person, packed in enumerate(records, 1):
+            store.put(study, records_name(round, item.label, person), packed)
+        return {
+            "study_id": study.pk.hex,
+            "round_id": round.pk,
+            "label": item.label,
+            "repeat_of_id": repeat_of,
+            "block": index // BLOCK + 1 if in_blocks else None,
+            "for_everyone": item.is_repeat or item.label in for_everyone,
+            "decided": False,
+            "sealed": key.seal_json(Case(round=round, label=item.label), shown).sealed,
+        }
+
+    items = list(enumerate(drawn.items))
+    batches.insert(study, Case, (case_row(index, item, None) for index, item in items if not item.is_repeat))
+    ids = dict(round.cases.values_list("label", "pk"))
+    batches.insert(study, Case, (case_row(index, item, ids[item.cases[0]]) for index, item in items if item.is_repeat))
+    if hidden and all_empty:
+        raise WrongState("Every field is withheld, so raters would see empty cases. Have other case material loaded.")
     # They hold the withheld fields, which nobody needs any more.
     drop_cases(round)
-    return material.digest
-
-
-def _material(round: Round) -> Material:
-    made_from = _stamp(round)
-    prepared = preparation_of(round, approved=True)
-    if "" in prepared.hidden:
-        raise WrongState(f"{LEAK_WORDING['no_material']} Have the missing material loaded, or record why you go on.")
-    cases = PreparedCases(round)
-    shown, records, digests = {}, {}, {}
-    for item in documents.draw_of(round).items:
-        shown[item.label], all_records = _published(item, cases, prepared.hidden)
-        records[item.label] = list(map(pack_records, all_records))
-        parts = [canonical(shown[item.label]), *records[item.label]]
-        digests[item.label] = [digest(round.study_id, "material", part) for part in parts]
-    if prepared.hidden and all(is_empty(case) for of_item in shown.values() for case in of_item):
-        raise WrongState("Every field is withheld, so raters would see empty cases. Have other case material loaded.")
-    return Material(shown, records, digest(round.study_id, "material", canonical(digests)), made_from)
-
-
-def _stamp(round: Round) -> list[int]:
-    return store.stamp(round.study, round.stored(""))
+    return digest(study.pk, "material", canonical(digests))
 
 
 def _previewing(actor: Actor, round: Round) -> tuple[list[Item], PreparedCases, set[str]]:
-    with lifecycle.changing(actor, round, Can.PREVIEW_CASES, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.PREVIEW_CASES, State.DRAWN):
         prepared, drawn = preparation_of(round, approved=True), documents.draw_of(round)
         if not prepared.previewed:
             keep_preparation(round, replace(prepared, previewed=True))
-            lifecycle.record(actor, round, "round.previewed")
+            at_commit(lifecycle.record, actor, round, "round.previewed")
         items = sorted((item for item in drawn.items if not item.is_repeat), key=lambda item: item.label)
         return items, PreparedCases(round), prepared.hidden
 

@@ -24,7 +24,7 @@ class Redacted:
 
 
 class Redoing:
-    """The caller holds the study's lock."""
+    """Part of `working_on` the round."""
 
     def __init__(self, round: Round, new: Redacted, moves: Moves, guard: Guard, terms: Sequence[str]) -> None:
         self._round, self._old, self._new = round, PreparedCases(round), new

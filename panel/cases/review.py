@@ -15,6 +15,7 @@ from deidentify.redaction import terms
 from deidentify.roster import directory, objectors
 from deidentify.roster.directory import Directory
 from deidentify.roster.people import Material
+from deidentify.storage.work import at_commit
 from panel.cases import leaks
 from panel.cases.corrections import Guard, edits_in
 from panel.cases.preparation import (
@@ -90,7 +91,7 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey, *, keep_approval
     drawn = _drawn(round, gathering.people)
     prepared = _with_singling(prepared, described, drawn, chosen or identifying_fields(described))
 
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         if before := find_preparation(round):
             moves = gathered.trace.moves(round, key)
             redoing = Redoing(round, gathered, moves, Guard(gathered.trace.redactor, numbers), terms.terms(key))
@@ -105,7 +106,7 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey, *, keep_approval
             keep_corrections(round, {}, gathered.texts)
         gathered.trace.keep(round)
         keep_preparation(round, prepared)
-        lifecycle.record(actor, round, "round.cases_prepared", cases=len(gathered.cases))
+        at_commit(lifecycle.record, actor, round, "round.cases_prepared", cases=len(gathered.cases))
 
 
 def apply_words(actor: Actor, round: Round, key: IdentityKey) -> None:
@@ -113,7 +114,7 @@ def apply_words(actor: Actor, round: Round, key: IdentityKey) -> None:
     if review_of(actor, round).summarised:
         prepare_cases(actor, round, key, keep_approval=True)
         return
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         before, cases, hidden = preparation_of(round), PreparedCases(round), terms.terms(key)
         guard = Guard(terms.redactor(key, directory.everyone(key)), ())
         redoing = Redoing(round, *with_terms_hidden(cases, hidden), guard, hidden)
@@ -123,7 +124,7 @@ def apply_words(actor: Actor, round: Round, key: IdentityKey) -> None:
             prepared.edits += len(edits_in(redoing.corrections)) - len(edits_in(cases.corrections))
             redoing.keep(before, prepared)
         keep_preparation(round, prepared)
-        lifecycle.record(actor, round, "round.cases_prepared", cases=len(cases.labels))
+        at_commit(lifecycle.record, actor, round, "round.cases_prepared", cases=len(cases.labels))
 
 
 def check_singling(actor: Actor, round: Round, key: IdentityKey, fields: Sequence[str]) -> None:
@@ -131,7 +132,7 @@ def check_singling(actor: Actor, round: Round, key: IdentityKey, fields: Sequenc
     require_review(actor, round)
     gathering = _gathering(round, key)
     described, drawn = gathering.descriptions(), _drawn(round, gathering.people)
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         prepared = preparation_of(round)
         _check_fields(prepared, fields)
         if set(fields) & set(prepared.set_aside):
@@ -163,24 +164,24 @@ def texts_to_review(actor: Actor, round: Round, label: str = "") -> list[Text]:
 
 def mark_read(actor: Actor, round: Round, ids: Collection[str]) -> None:
     """A text that was changed meanwhile has another ID, and stays unread."""
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         prepared, cases, wanted = review_of(actor, round), PreparedCases(round), set(ids)
         texts = [text for text in all_texts(cases, prepared) if text.id in wanted]
         keep_read(round, cases.read | {mark_of(text.text, set_aside=text.set_aside) for text in texts})
 
 
 def withhold_fields(actor: Actor, round: Round, fields: Sequence[str]) -> None:
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         require_review(actor, round)
         prepared = preparation_of(round)
         _check_fields(prepared, fields)
         keep_preparation(round, replace(prepared, withheld=list(fields), approved=False))
-        lifecycle.record(actor, round, "round.fields_withheld", fields=len(fields))
+        at_commit(lifecycle.record, actor, round, "round.fields_withheld", fields=len(fields))
 
 
 def approve_cases(actor: Actor, round: Round) -> None:
     """Hand the cases to the admin, with the findings of the blinding check. The trail notes what is unread."""
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.DRAWN):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
         require_review(actor, round)
         prepared, cases = preparation_of(round), PreparedCases(round)
         if is_outdated(round, prepared):
@@ -189,7 +190,7 @@ def approve_cases(actor: Actor, round: Round) -> None:
         each_case = ((label, cases.case(label)) for label in cases.labels)
         found = leaks.final_check(round, cases.layout, each_case, prepared)
         keep_preparation(round, replace(prepared, approved=True, previewed=False, leaks=found, kept={}))
-        lifecycle.record(actor, round, "round.cases_approved", edits=prepared.edits, unread=unread)
+        at_commit(lifecycle.record, actor, round, "round.cases_approved", edits=prepared.edits, unread=unread)
 
 
 def _gathering(round: Round, key: IdentityKey) -> "Gathering":

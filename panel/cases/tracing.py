@@ -66,7 +66,6 @@ class Trace:
         return moves
 
     def keep(self, round: Round) -> None:
-        """The caller holds the study's lock."""
         suspects = {key: [asdict(each) for each in words] for key, words in self.suspects().items()}
         put_named(round.study, round.stored(_SUSPECTS), suspects)
         put_named(round.study, round.stored(_ORIGINS), {"columns": self._columns, "origins": self._origins})

@@ -12,6 +12,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='seat',
+            name='staged',
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name='assignment',
             name='withdrawn_version',
             field=models.PositiveIntegerField(default=0),

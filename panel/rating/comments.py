@@ -11,6 +11,7 @@ from deidentify.keys.identity import IdentityKey
 from deidentify.redaction.terms import redactor
 from deidentify.roster import directory
 from deidentify.storage import store
+from deidentify.storage.work import at_commit
 from panel.cases.corrections import Guard
 from panel.models import Round, State
 from panel.rating.answering import MAX_COMMENT
@@ -93,14 +94,15 @@ def release_comments(actor: Actor, round: Round, key: IdentityKey, texts: Mappin
                 f"Comment {numbers[id]} still holds an address, a personal number or one of the terms to redact. "
                 "Write [redacted] instead, or withhold the comment. Nothing was released."
             )
-    with lifecycle.changing(actor, round, Can.HOLD_KEY, State.CLOSED):
+    with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.CLOSED):
         decisions = _decisions(round) | decided
         store.put_json(actor.study, round.stored("comments"), decisions)
         # The identities may have been destroyed meanwhile, and then nothing waits any more.
         round.comments_waiting = min(round.comments_waiting, len(numbers) - len(decisions))
-        round.save(update_fields=["comments_waiting"])
+        at_commit(round.save, update_fields=["comments_waiting"])
         released = sum(map(bool, decided.values()))
-        lifecycle.record(actor, round, "comments.released", released=released, withheld=len(decided) - released)
+        withheld = len(decided) - released
+        at_commit(lifecycle.record, actor, round, "comments.released", released=released, withheld=withheld)
 
 
 def released_comments(actor: Actor, round: Round) -> dict[tuple[str, str], str]:

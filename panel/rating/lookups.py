@@ -21,8 +21,8 @@ def handed_assignments(member: int, round_number: int, labels: list[str]) -> lis
         JOIN panel_round round ON round.id = seat.round_id
         JOIN panel_case "case" ON "case".round_id = round.id
         JOIN panel_assignment assignment ON assignment.seat_id = seat.id AND assignment.case_id = "case".id
-        WHERE member.id = %s AND member.removed_at IS NULL AND seat.released_at IS NULL AND round.number = %s
-        AND assignment.position > 0 AND "case".label IN ({", ".join(["%s"] * len(labels))})
+        WHERE member.id = %s AND member.removed_at IS NULL AND seat.released_at IS NULL AND NOT seat.staged
+        AND round.number = %s AND assignment.position > 0 AND "case".label IN ({", ".join(["%s"] * len(labels))})
     """
     found = []
     models = (Assignment, Case, Seat, Round)

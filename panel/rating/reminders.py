@@ -48,8 +48,8 @@ def set_deadline(actor: Actor, round: Round, *, deadline: date | None) -> None:
 def remind(actor: Actor, round: Round) -> Reminded:
     """Remind the raters who have cases left."""
     with lifecycle.changing(actor, round, Can.MANAGE, State.OPEN):
-        behind = _note_reminder(round, actor.user)
-    return _mail(round, behind, actor.user)
+        _note_reminder(round, actor.user)
+    return _mail(round, actor.user)
 
 
 def remind_before_deadlines() -> None:
@@ -59,8 +59,8 @@ def remind_before_deadlines() -> None:
             # Another server process may have been quicker.
             if not _due().filter(pk=round.pk).exists():
                 continue
-            behind = _note_reminder(round, None)
-        _mail(round, behind, None)
+            _note_reminder(round, None)
+        _mail(round, None)
 
 
 def _due() -> QuerySet[Round]:
@@ -81,20 +81,19 @@ def not_reached(round: Round) -> list[Seat]:
     return [seat for seat in round.seats.select_related("member__user") if seat.label in labels]
 
 
-def _note_reminder(round: Round, sender: User | None) -> list[Seat]:
-    """Return the seats that have cases left. The caller holds the study's lock."""
+def _note_reminder(round: Round, sender: User | None) -> None:
+    """The caller holds the study's lock."""
     round.reminded_at = timezone.now()
     round.save(update_fields=["reminded_at"])
     audit.append(round.study, sender, "round.reminded", round=round.number)
-    return seats_with_work(round)
 
 
-def _mail(round: Round, behind: list[Seat], sender: User | None) -> Reminded:
+def _mail(round: Round, sender: User | None) -> Reminded:
     if not settings.SENDS_MAIL:
         return Reminded(0, [])
     text = render_to_string("panel/reminder.txt", {"round": round, "link": settings.SITE_URL + round.url("queue")})
     # Someone who has not joined needs their own link, which only the admin can give.
-    behind = [seat for seat in behind if seat.member.user_id]
+    behind = [seat for seat in seats_with_work(round) if seat.member.user_id]
     failed = []
     for seat in behind:
         try:

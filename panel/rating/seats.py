@@ -1,24 +1,27 @@
 """Running the panel: seating it, replacing a rater, referring ties, and following progress."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from django.db.models import Count, F
+from django.db.models import Count, Exists, F, Max, OuterRef
 from django.utils import timezone
 
-from blindpanel.audit import Datum
+from blindpanel import sql
 from blindpanel.errors import BadInput, NotFound, WrongState
 from blindpanel.models import Member
+from blindpanel.studies import batches
 from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import alone, tidying, turn
 from blindpanel.studies.membership import current_members
 from blindpanel.studies.roles import Can, Role
-from deidentify.roster.raters import late_raters, rater_number, unchecked_raters
+from deidentify.roster.raters import unchecked_raters
+from deidentify.storage.work import at_commit
 from panel.core.allocation import allocate, queue_order
-from panel.core.randomness import RandomStream
 from panel.core.verdicts import is_tied
-from panel.models import Assignment, Round, Seat, State
-from panel.rating import stopping
-from panel.rating.queue import hand_over, has_work
+from panel.models import Assignment, Rating, Round, Seat, State
+from panel.rating import seating, stopping
+from panel.rating.queue import has_work
 from panel.rating.ratings import by_item, current_ratings
 from panel.rounds import documents, lifecycle
 
@@ -45,6 +48,12 @@ class Handover:
     lapsed_repeats: int
 
 
+@dataclass(frozen=True)
+class Panel:
+    raters: list[Member]
+    adjudicator: Member | None
+
+
 def progress(actor: Actor, round: Round) -> list[Progress]:
     actor.require(Can.SEE_REPORT)
     seats = round.seats.select_related("member__user").annotate(
@@ -69,26 +78,45 @@ def lacks_adjudicator(round: Round) -> bool:
     return round.protocol.adjudicate and not round.seats.filter(adjudicator=True, released_at=None).exists()
 
 
-def seat_panel(actor: Actor, round: Round, raters: Sequence[int] | None, adjudicator: int | None) -> None:
-    """Part of opening. The caller holds the study's lock."""
+@contextmanager
+def seating_in(actor: Actor, round: Round, *states: str) -> Iterator[None]:
+    """`working_on` a round's seats. Before and after, whatever is left over is cleared away."""
+    actor.require(Can.MANAGE)
+    with alone(actor.study):
+        try:
+            with lifecycle.working_on(actor, round, Can.MANAGE, *states):
+                seating.sweep(round)
+                yield
+        finally:
+            with tidying():
+                seating.sweep(round)
+
+
+def choose_panel(round: Round, raters: Sequence[int] | None, adjudicator: int | None) -> Panel:
     protocol = round.protocol
     if raters is None:
-        raters = [rater.pk for rater in current_members(actor.study, Role.RATER).filter(reserve=False)]
-    panel = [_rater(round, member_id) for member_id in sorted(set(raters) - {adjudicator})]
-    if len(panel) < (needed := protocol.raters_per_case or 1):
+        raters = [rater.pk for rater in current_members(round.study, Role.RATER).filter(reserve=False)]
+    members = [_rater(round, member_id) for member_id in sorted(set(raters) - {adjudicator})]
+    if len(members) < (needed := protocol.raters_per_case or 1):
         raise BadInput(f"The panel needs at least {needed} {'rater' if needed == 1 else 'raters'}.")
     if protocol.adjudicate and adjudicator is None:
         raise BadInput("Choose who settles ties: this round needs an adjudicator.")
     if adjudicator is not None and not protocol.adjudicate:
         raise BadInput(NO_ADJUDICATION)
+    return Panel(members, None if adjudicator is None else _rater(round, adjudicator))
 
-    seats = [_seat(actor, round, member) for member in panel]
+
+def seat_panel(actor: Actor, round: Round, panel: Panel) -> None:
+    """Part of opening."""
+    seats = [seating.stage_seat(round, member) for member in panel.raters]
     disciplines = {seat.label: seat.member.discipline for seat in seats}
-    queues = allocate(protocol, documents.draw_of(round).items, disciplines, documents.seed_of(round))
+    queues = allocate(round.protocol, documents.draw_of(round).items, disciplines, documents.seed_of(round))
+    ids = seating.case_ids(round)
     for seat in seats:
-        _assign(seat, queues[seat.label])
-    if adjudicator is not None:
-        _seat(actor, round, _rater(round, adjudicator), adjudicator=True)
+        seating.stage_queue(seat, queues[seat.label], ids)
+    if panel.adjudicator:
+        seats.append(seating.stage_seat(round, panel.adjudicator, adjudicator=True))
+    at_commit(seating.take_seats, actor, round, seats)
 
 
 def find_seat(round: Round, number: int) -> Seat:
@@ -100,44 +128,49 @@ def find_seat(round: Round, number: int) -> Seat:
 
 def replace_rater(actor: Actor, round: Round, *, seat_number: int, member_id: int | None) -> Handover:
     """The answers already given stand. The new rater, if there is one, takes over the unanswered cases."""
-    with lifecycle.changing(actor, round, Can.MANAGE, State.OPEN):
+    with seating_in(actor, round, State.OPEN):
         seat = find_seat(round, seat_number)
-        return release(actor, seat, successor=None if member_id is None else _rater(round, member_id))
+        latest, handover = _latest_rating(seat), _handover(seat)
+        if member_id is None:
+            at_commit(release, actor, seat)
+            return handover
+        successor = seating.stage_seat(round, _rater(round, member_id), adjudicator=seat.adjudicator)
+        labels = set(seat.assignments.filter(version=0).values_list("case__label", flat=True))
+        seating.stage_queue(successor, _in_own_order(successor, labels), seating.case_ids(round))
+        at_commit(_require_no_rating_since, seat, latest)
+        at_commit(release, actor, seat)
+        at_commit(seating.take_seats, actor, round, [successor])
+    return handover
 
 
 def seat_adjudicator(actor: Actor, round: Round, *, member_id: int) -> None:
     """For a round whose adjudicator has left."""
-    with lifecycle.changing(actor, round, Can.MANAGE, State.OPEN):
+    with seating_in(actor, round, State.OPEN):
         if not round.protocol.adjudicate:
             raise WrongState(NO_ADJUDICATION)
         if not lacks_adjudicator(round):
             raise WrongState("This round has an adjudicator. To change them, choose Replace beside their name.")
-        _seat(actor, round, _rater(round, member_id), adjudicator=True)
+        seat = seating.stage_seat(round, _rater(round, member_id), adjudicator=True)
+        at_commit(seating.take_seats, actor, round, [seat])
 
 
-def release(actor: Actor, seat: Seat, *, successor: Member | None = None) -> Handover:
-    """The caller holds the study's lock."""
-    round = seat.round
-    unanswered = [assignment.case for assignment in seat.assignments.filter(version=0).select_related("case")]
-    open_cases = {case.pk for case in unanswered}
-    lapsed = sum(case.repeat_of_id is not None and case.repeat_of_id not in open_cases for case in unanswered)
-    seat.assignments.filter(version=0, withdrawn_version=0).delete()
+def release(actor: Actor, seat: Seat) -> None:
+    """The caller holds the study's lock. Afterwards `seating.sweep` takes the unanswered cases away."""
+    round, handover = seat.round, _handover(seat)
     # An answer that was taken back keeps its versions. Its withdrawal becomes the last word, so none is owed.
-    seat.assignments.filter(version=0).update(version=F("withdrawn_version"))
+    withdrawn = seat.assignments.filter(version=0, withdrawn_version__gt=0)
+    cases = [assignment.case for assignment in withdrawn.select_related("case")]
+    withdrawn.update(version=F("withdrawn_version"))
     seat.released_at = timezone.now()
-    seat.save()
-    lifecycle.record(
-        actor, round, "round.seat_released", seat=seat.label, unanswered=len(unanswered), lapsed_repeats=lapsed
-    )
-    if successor:
-        _assign_in_own_order(_seat(actor, round, successor, seat.adjudicator), {case.label for case in unanswered})
-    stopping.reconsider(round, unanswered)
-    return Handover(len(unanswered), lapsed)
+    seat.save(update_fields=["released_at"])
+    lifecycle.record(actor, round, "round.seat_released", seat=seat.label, **vars(handover))
+    round.refresh_from_db(fields=["blocks_counted"])
+    stopping.reconsider(round, cases)
 
 
 def refer_ties(actor: Actor, round: Round) -> int:
     """Send the adjudicator the cases whose votes are tied now, and return how many are new to them."""
-    with lifecycle.changing(actor, round, Can.MANAGE, State.OPEN):
+    with seating_in(actor, round, State.OPEN):
         seat = round.seats.filter(adjudicator=True, released_at=None).first()
         if seat is None:
             raise WrongState("This round has no adjudicator. Choose who settles ties first.")
@@ -145,9 +178,17 @@ def refer_ties(actor: Actor, round: Round) -> int:
         referred = Assignment.objects.filter(seat__round=round, seat__adjudicator=True)
         referred = referred.exclude(seat__released_at__isnull=False, answered_at=None)
         tied = {label for label, by_seat in answers.items() if is_tied(by_seat.values())}
-        sent = _assign_in_own_order(seat, tied - set(referred.values_list("case__label", flat=True)))
-        lifecycle.record(actor, round, "round.ties_referred", cases=sent)
-    return sent
+        new = tied - set(referred.values_list("case__label", flat=True))
+        ids = seating.case_ids(round)
+        cases = [ids[label] for label in seating.without_own_case(seat, _in_own_order(seat, new))]
+        # Very many go as several referrals, each of them whole.
+        for start in range(0, max(len(cases), 1), batches.MOST_ROWS):
+            batch = cases[start : start + batches.MOST_ROWS]
+            with turn(actor.study):
+                if batch:
+                    sql.insert(Assignment, list(seating.assignments(seat, batch, after=seat.assignments.count())))
+                lifecycle.record(actor, round, "round.ties_referred", cases=len(batch))
+    return len(cases)
 
 
 def _rater(round: Round, member_id: int) -> Member:
@@ -161,47 +202,23 @@ def _rater(round: Round, member_id: int) -> Member:
     return member
 
 
-def _seat(actor: Actor, round: Round, member: Member, adjudicator: bool = False) -> Seat:
-    seat = round.seats.create(member=member, number=round.seats.count() + 1, adjudicator=adjudicator)
-    about: dict[str, Datum] = {"user": member.user_id, "discipline": member.discipline}
-    if member.user_id is None:
-        # The entry of their joining names this member, and so ties the seat to an account.
-        about["member"] = member.pk
-    lifecycle.record(actor, round, "round.seated", seat=seat.label, adjudicator=adjudicator, **about)
-    return seat
+def _handover(seat: Seat) -> Handover:
+    unanswered = seat.assignments.filter(version=0)
+    repeats = unanswered.filter(case__repeat_of__isnull=False)
+    first_showing = unanswered.filter(case=OuterRef("case__repeat_of"))
+    return Handover(unanswered.count(), repeats.exclude(Exists(first_showing)).count())
 
 
-def _assign_in_own_order(seat: Seat, labels: set[str]) -> int:
+def _latest_rating(seat: Seat) -> int | None:
+    return Rating.objects.filter(assignment__seat=seat).aggregate(entry=Max("entry"))["entry"]
+
+
+def _require_no_rating_since(seat: Seat, latest: int | None) -> None:
+    if _latest_rating(seat) != latest:
+        raise WrongState("That rater has just saved an answer, so nothing was changed. Please try again.")
+
+
+def _in_own_order(seat: Seat, labels: set[str]) -> list[str]:
     round = seat.round
     items = [item for item in documents.draw_of(round).items if item.label in labels]
-    return _assign(seat, queue_order(round.protocol, items, seat.label, documents.seed_of(round)))
-
-
-def _assign(seat: Seat, queue: list[str]) -> int:
-    queue = _without_own_case(seat, queue)
-    case_ids = dict(seat.round.cases.values_list("label", "pk"))
-    Assignment.objects.bulk_create(
-        Assignment(seat=seat, case_id=case_ids[label], order=order)
-        for order, label in enumerate(queue, seat.assignments.count() + 1)
-    )
-    # A case that is handed over early may well be decided before its rater comes.
-    if seat.adjudicator or not seat.round.protocol.stop_at_majority:
-        hand_over(seat)
-    return len(queue)
-
-
-def _without_own_case(seat: Seat, queue: list[str]) -> list[str]:
-    """A rater who joined after freeze may have been drawn, and must not judge themselves.
-
-    On the panel they lose one case either way, so that the length of their queue does not say whether they were.
-    """
-    round = seat.round
-    code = late_raters(round.study).get(rater_number(seat.member))
-    if not (queue and code and code in documents.frozen_population(round).codes):
-        return queue
-    drawn = documents.draw_of(round)
-    cases = {item.label: item.cases for item in drawn.items}
-    own = [label for label in queue if code in (drawn.codes[case] for case in cases[label])]
-    if not own and not seat.adjudicator:
-        own = [queue[RandomStream(documents.seed_of(round), f"own-case/{seat.label}").below(len(queue))]]
-    return [label for label in queue if not own or cases[label] != cases[own[0]]]
+    return queue_order(round.protocol, items, seat.label, documents.seed_of(round))

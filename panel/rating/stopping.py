@@ -28,6 +28,12 @@ def reconsider(round: Round, cases: Iterable[Case]) -> None:
                 _decide(round, case, protocol.adjudicate, due)
 
 
+def waits_for_seats(round: Round) -> bool:
+    """Whether `reconsider` can find anything new when a rater is lost."""
+    protocol = round.protocol
+    return protocol.stop_early or (protocol.stop_at_majority and _answers_due(round) is None)
+
+
 def _answers_due(round: Round) -> int | None:
     """Where results count a released seat's answers both ways, the round must allow for them before it stops."""
     protocol = round.protocol

@@ -8,6 +8,7 @@ from blindpanel.errors import NotFound, WrongState
 from blindpanel.models import AuditEntry, Member
 from blindpanel.studies.access import Actor, acting
 from blindpanel.studies.roles import Can
+from deidentify.storage.work import working
 from panel import visibility
 from panel.models import Round, State
 
@@ -27,7 +28,7 @@ def visible_rounds(actor: Actor) -> list[Round]:
     """A rater knows of the rounds that they sit in, and an analyst limited to a tool of those that include it."""
     rounds = actor.study.rounds.all()
     if not actor.can(Can.FOLLOW):
-        return list(rounds.filter(seats__member=actor.require(Can.RATE), seats__released_at=None))
+        return list(rounds.filter(seats__member=actor.require(Can.RATE), seats__released_at=None, seats__staged=False))
     return [round for round in rounds if visibility.sees_round(actor, round)]
 
 
@@ -48,11 +49,23 @@ def require_state(round: Round, *states: str) -> None:
 def changing(actor: Actor, round: Round, right: Can, *states: str) -> Iterator[Member]:
     """Check the role, then the state, as they stand under the study's lock."""
     with acting(actor, right) as member:
-        round.refresh_from_db()
-        round.study = actor.study
-        require_state(round, *states)
+        _check_again(actor, round, states)
+        yield member
+
+
+@contextmanager
+def working_on(actor: Actor, round: Round, right: Can, *states: str) -> Iterator[Member]:
+    """`changing`, for work that grows with the round. See `working`."""
+    with working(actor, right) as member:
+        _check_again(actor, round, states)
         yield member
 
 
 def record(actor: Actor, round: Round, action: str, **data: audit.Datum) -> AuditEntry:
     return audit.record(actor, action, round=round.number, **data)
+
+
+def _check_again(actor: Actor, round: Round, states: tuple[str, ...]) -> None:
+    round.refresh_from_db()
+    round.study = actor.study
+    require_state(round, *states)

@@ -10,6 +10,7 @@ from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.roster.people import Row
 from deidentify.storage import store
+from deidentify.storage.work import at_commit
 from panel.core.draw import COUNTING_MODEL, Population
 from panel.core.protocol import MAX_ARM
 from panel.models import Round, State
@@ -20,14 +21,14 @@ MIN_SCENARIOS = 3
 
 
 def load_scenarios(actor: Actor, round: Round, scenarios: list[Scenario]) -> None:
-    with lifecycle.changing(actor, round, Can.MANAGE, State.DRAFT):
+    with lifecycle.working_on(actor, round, Can.MANAGE, State.DRAFT):
         if round.protocol.draws_people:
             raise WrongState("This round draws people. Choose the scenario method in its protocol first.")
         if not MIN_SCENARIOS <= len(scenarios) <= MAX_ARM:
             raise BadInput(f"A round needs from {MIN_SCENARIOS} to {MAX_ARM:,} scenarios.")
         by_name = {scenario.name: asdict(scenario) for scenario in scenarios}
         store.put_json(actor.study, round.stored("scenarios"), dict(sorted(by_name.items())))
-        lifecycle.record(actor, round, "round.scenarios_loaded", scenarios=len(scenarios))
+        at_commit(lifecycle.record, actor, round, "round.scenarios_loaded", scenarios=len(scenarios))
 
 
 def has_scenarios(round: Round) -> bool:

@@ -8,12 +8,13 @@ from blindpanel.models import Study
 from blindpanel.studies.access import Actor, acting
 from blindpanel.studies.roles import Can
 from deidentify.intake import Matcher
-from deidentify.keys.datakey import DataKey
+from deidentify.keys.datakey import rotate
 from deidentify.keys.identity import IdentityKey, keyring
 from deidentify.roster import directory, groupings, objectors
 from deidentify.roster.by_name import people_named
 from deidentify.storage import store
 from deidentify.storage.columns import erase_from_columns
+from deidentify.storage.work import at_commit, working
 from panel.cases import review
 from panel.cases.preparation import find_preparation, keep_preparation, preparation_of
 from panel.cases.prepared import drop_cases, empty_case
@@ -56,7 +57,7 @@ def record_objection(actor: Actor, key: IdentityKey, person: Person) -> None:
     from deidentify.material.loading import erase_person
 
     study = actor.study
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         before = objectors.codes(study)
         objected = before | {person.code}
         erase_from_columns(key, person.code)
@@ -69,24 +70,24 @@ def record_objection(actor: Actor, key: IdentityKey, person: Person) -> None:
         if person.code not in before:
             for round, label in _unopened_cases(study, person.code):
                 _empty_case(round, label)
-        audit.record(actor, "objection.recorded", objections=len(objected))
+        at_commit(audit.record, actor, "objection.recorded", objections=len(objected))
     if person.on_a_roster:
         erase_person(actor, key, person.code)
         for round, _ in _unopened_cases(study, person.code):
             _prepare_again(actor, key, round)
         with acting(actor, Can.HOLD_KEY):
             # An old database backup still holds the records.
-            DataKey(study).rotate(actor)
+            rotate(actor)
 
 
 def withdraw_objection(actor: Actor, key: IdentityKey, person: Person) -> None:
     """They are in later rounds again, once their records have been loaded again."""
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         objected = objectors.codes(actor.study)
         if person.code not in objected:
             raise BadInput("No objection by that person is on record.")
         _keep(actor, key, objected - {person.code})
-        audit.record(actor, "objection.withdrawn", objections=len(objected) - 1)
+        at_commit(audit.record, actor, "objection.withdrawn", objections=len(objected) - 1)
 
 
 def objected_after_freeze(round: Round) -> int:

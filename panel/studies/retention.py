@@ -3,18 +3,22 @@
 from blindpanel import audit
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.models import Study
+from blindpanel.studies import batches
 from blindpanel.studies.access import Actor, acting, require_unshredded
+from blindpanel.studies.locking import tidying, turn
 from blindpanel.studies.roles import Can
 from deidentify.keys.datakey import DataKey
 from deidentify.keys.erasing import erase_identities, erase_study
 from deidentify.keys.identity import keyring
 from deidentify.storage import store
 from deidentify.storage.columns import COLUMNS
+from deidentify.storage.work import at_commit, working
 from panel.cases.prepared import drop_cases
 from panel.core.option_kinds import Lines, Text
 from panel.core.protocol import OPTIONS
 from panel.models import Case, Round, State
 from panel.rounds.lifecycle import UNDER_WAY
+from panel.studies import leftovers
 
 # As the audit trail names their downloads. The archive holds every closed round's report and bundle.
 REPORT, ARCHIVE = "report.pdf", "archive.zip"
@@ -48,7 +52,7 @@ def check_shred(actor: Actor) -> None:
 
 def destroy_identities(actor: Actor, *, study_name: str) -> None:
     """Nobody can turn a code into a person again. Closed rounds keep their results, by code."""
-    with acting(actor, Can.MANAGE):
+    with working(actor, Can.MANAGE):
         check_destroy(actor)
         _confirm(actor, study_name)
         people = keyring(actor.study).people
@@ -57,8 +61,8 @@ def destroy_identities(actor: Actor, *, study_name: str) -> None:
                 _erase_cases(round)
         for tool in actor.study.tools.all():
             store.drop(actor.study, COLUMNS + tool.scores_name)
-        actor.study.rounds.update(comments_waiting=0)
-        audit.record(actor, "study.identities_destroyed", people=people)
+        at_commit(actor.study.rounds.update, comments_waiting=0)
+        at_commit(audit.record, actor, "study.identities_destroyed", people=people)
         erase_identities(actor)
 
 
@@ -72,15 +76,22 @@ def shred(actor: Actor, *, study_name: str) -> None:
         actor.study.tools.update(indicators="", risk_metric="")
         audit.record(actor, "study.shredded", rounds=actor.study.rounds.count())
         erase_study(actor.study)
+    with tidying():
+        leftovers.sweep(actor.study)
 
 
 def _erase_cases(round: Round) -> None:
-    """No page shows them after close, and even a redacted case can single a person out. Ratings hang on the rows."""
+    """Even a redacted case can single a person out. Ratings hang on the rows, so these are only emptied.
+
+    No page shows them after close, so that need not wait for the commit.
+    """
     drop_cases(round)
     store.drop(round.study, round.stored("events/"))
     key = DataKey(round.study)
-    emptied = [key.seal_json(case, {}) for case in round.cases.defer("sealed")]
-    Case.objects.bulk_update(emptied, ["sealed"], batch_size=200)
+    for batch in batches.of_rows(round.cases.all()):
+        emptied = [key.seal_json(case, {}) for case in Case.objects.filter(pk__in=batch).defer("sealed")]
+        with turn(round.study):
+            Case.objects.bulk_update(emptied, ["sealed"])
 
 
 def _erase_text(round: Round) -> None:

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import IdentityKey, keyring
 from deidentify.material import catalogue
 from deidentify.roster import directory, known_outcomes, raters
 from deidentify.roster.directory import CODE_TYPE, Codes, Directory
 from deidentify.roster.people import Roster
+from deidentify.storage.work import at_commit, working
 
 
 def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> Directory:
@@ -30,6 +31,7 @@ def leave_out_raters(actor: Actor, key: IdentityKey, findings: list[raters.Findi
 
 def losses(actor: Actor, key: IdentityKey, roster: Roster) -> list[str]:
     """What would no longer count if this roster were loaded, in sentences."""
+    keyring(actor.study)
     before = _population(actor)
     gone = before[~np.isin(before, np.array(key.codes(roster.ids), dtype=CODE_TYPE))] if len(before) else before
     if not len(gone):
@@ -46,16 +48,16 @@ def losses(actor: Actor, key: IdentityKey, roster: Roster) -> list[str]:
 
 @contextmanager
 def changing_population(actor: Actor, key: IdentityKey) -> Iterator[None]:
-    with acting(actor, Can.HOLD_KEY):
+    with working(actor, Can.HOLD_KEY):
         before = _population(actor)
         yield
         with_scores = actor.study.tools.exclude(scores_loaded_by=None)
         if with_scores.exists() and not np.isin(_population(actor), before).all():
             # Newcomers may have no score because they came later, whatever that meant for the others.
-            with_scores.update(unscored="")
+            at_commit(with_scores.update, unscored="")
         known_outcomes.recount(actor.study)
         catalogue.recount(key)
 
 
 def _population(actor: Actor) -> Codes:
-    return directory.population_codes(actor.study) if keyring(actor.study).people else np.array([], dtype=CODE_TYPE)
+    return directory.population_codes(actor.study) if directory.has_population(actor.study) else np.array([], CODE_TYPE)

@@ -11,6 +11,7 @@ from blindpanel.errors import BadInput, NotFound, Question
 from blindpanel.studies.access import Actor, acting
 from blindpanel.studies.roles import Can
 from deidentify.storage.columns import put_column
+from deidentify.storage.work import at_commit, working
 from panel import visibility
 from panel.models import Tool, Unscored
 
@@ -82,11 +83,11 @@ def load_scores(
     negated: bool = False,
 ) -> None:
     """Replace the tool's scores. Higher is riskier, if need be because they were `negated`; NaN is no score."""
-    with acting(actor, scores_right(actor)) as member:
+    with working(actor, scores_right(actor)) as member:
         tool = find_tool(actor, tool.pk)
         check_unscored(int(np.isnan(values).sum()), unscored)
         tool.scored = put_column(actor.study, tool.scores_name, codes, values)
         tool.unscored, tool.higher_is_riskier, tool.scores_loaded_by = unscored or "", not negated, member
         # Not the description, which may be masked for this actor.
-        tool.save(update_fields=["scored", "unscored", "higher_is_riskier", "scores_loaded_by"])
-        audit.record(actor, "tool.scores_loaded", tool=tool.pk, scored=tool.scored, role=member.role)
+        at_commit(tool.save, update_fields=["scored", "unscored", "higher_is_riskier", "scores_loaded_by"])
+        at_commit(audit.record, actor, "tool.scores_loaded", tool=tool.pk, scored=tool.scored, role=member.role)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from blindpanel.tables import Table
 from deidentify import intake
@@ -13,6 +13,7 @@ from deidentify.roster import directory
 from deidentify.roster.directory import Directory
 from deidentify.roster.people import Roster
 from deidentify.storage.columns import drop_from_columns
+from deidentify.storage.work import working
 from panel.models import Tool, Unscored
 from panel.studies import roster as rosters
 from panel.studies import tools
@@ -98,7 +99,7 @@ class ScoredRosterUpload(Upload[ScoredRoster]):
     def store(self, reading: ScoredRoster, people: Directory, options: Options, key: IdentityKey | None) -> None:
         roster, scores = reading
         key = self._needed(key)
-        with acting(self.actor, Can.HOLD_KEY):
+        with working(self.actor, Can.HOLD_KEY):
             loaded = rosters.load_roster(self.actor, key, roster.roster)
             self.scores.store(scores, loaded, options, key)
             if raters := directory.rater_codes(key):

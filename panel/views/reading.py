@@ -9,11 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from blindpanel.errors import BadInput, WrongState
-from blindpanel.studies.access import Actor, locked
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done, form_page
 from deidentify.redaction import terms
+from deidentify.storage.work import working
 from deidentify.views.unlocking import Locked, key_for
 from panel.cases import editing, reading, review, words
 from panel.cases.preparation import Preparation, is_outdated
@@ -183,7 +184,7 @@ def _save(request: HttpRequest, actor: Actor, round: Round, label: str = "", *, 
     add_terms = [] if for_one_case else posted.hide
     changes_words = add_terms or posted.restore or posted.hide_again
     key = key_for(request, actor, to="edit_case") if posted.changes or posted.hide or changes_words else None
-    with locked(actor.study):
+    with working(actor, Can.HOLD_KEY):
         if mark_read:
             review.mark_read(actor, round, request.POST.getlist("shown"))
         if key and posted.changes:

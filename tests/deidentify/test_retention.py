@@ -106,7 +106,7 @@ def test_shredding_erases_typed_text(world):
 
 
 def test_a_shredding_cut_short_is_finished_at_the_next_start(committed, monkeypatch):
-    monkeypatch.setattr(erasing, "forget_old_keys", lambda study: None)
+    monkeypatch.setattr(erasing, "finish_rotation", lambda study: None)
     retention.shred(committed.admin, study_name=NAME)
     assert key_file(committed.study).exists()
     check_keys()

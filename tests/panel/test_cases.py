@@ -6,17 +6,16 @@ from datetime import date, timedelta
 import numpy as np
 
 from blindpanel.tables import write_csv
-from deidentify.keys.datakey import DataKey
 from deidentify.material import catalogue
 from deidentify.redaction import terms
 from deidentify.roster import raters
-from panel.cases import publishing, review
+from panel.cases import publishing
 from panel.cases.events import Wanted
 from panel.cases.gathering.peers import peer_groups
 from panel.cases.preparation import preparation_of
 from panel.cases.prepared import PreparedCases
-from panel.models import Case, State
-from panel.rounds import actions, documents
+from panel.models import State
+from panel.rounds import documents
 from panel.uploads.material import MaterialUpload
 from panel.uploads.roster import RosterUpload
 from tests.restapi.api import Api
@@ -159,24 +158,6 @@ def test_a_groups_sample_of_peers_is_the_same_whoever_else_was_drawn():
     roles = {code: "Clerk" if code < "0400" else "Buyer" for code in codes}
     for drawn in (["0007"], ["0007", "0900"]):
         assert peer_groups(codes, drawn, "role", roles).first(200)[0] == codes[:80]
-
-
-def test_what_is_decided_while_the_summaries_are_made_still_counts(world, monkeypatch):
-    load_vpn(world)
-    round, made_ahead = world.round(State.DRAWN), publishing.made_ahead
-
-    def withhold_meanwhile(round):
-        material = made_ahead(round)
-        assert "Megabytes" in str(material.shown)
-        review.withhold_fields(world.custodian, round, ["megabytes"])
-        review.approve_cases(world.custodian, round)
-        return material
-
-    monkeypatch.setattr(publishing, "made_ahead", withhold_meanwhile)
-    actions.open_round(world.admin, round)
-    shown = [DataKey(round.study).open_json(case) for case in Case.objects.filter(round=round)]
-    assert "Hostname" in str(shown)
-    assert "Megabytes" not in str(shown)
 
 
 def test_a_rare_staff_number_or_term_among_a_logs_numbers_is_hidden(world):

@@ -13,7 +13,7 @@ from blindpanel.models import Parcel
 from blindpanel.studies.access import locked
 from blindpanel.tables import blocks, unpacking
 from blindpanel.web import stashed_file
-from deidentify.keys.datakey import DataKey
+from deidentify.keys.datakey import rotate
 from deidentify.keys.erasing import erase_identities
 from deidentify.keys.identity import keyring, put_named
 from deidentify.material import catalogue, loading, reading, sections, sorting
@@ -230,7 +230,7 @@ def test_of_two_loads_at_once_the_second_is_refused_and_leaves_nothing(world):
 def test_sources_outlast_a_new_key_and_a_new_roster_but_not_the_identities(world, django_capture_on_commit_callbacks):
     load(world, JANUARY)
     with locked(world.study):
-        DataKey(world.study).rotate(world.custodian)
+        rotate(world.custodian)
     vars(world.key.study).update(key_id=world.study.key_id)
     with django_capture_on_commit_callbacks(execute=True):
         upload(RosterUpload(world.custodian), roster_file(10))
