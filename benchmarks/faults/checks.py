@@ -10,6 +10,7 @@ from benchmarks.live.studies import InventedStudy
 from blindpanel import audit
 from blindpanel.models import Study
 from blindpanel.studies.access import locked
+from deidentify.keys.datakey import DataKey, KeyMissing, sealed_models
 from deidentify.models import Chunk
 from evaluation.bundle import build_bundle
 from evaluation.bundle.auditing import chain_state
@@ -19,8 +20,12 @@ from panel.rating.ratings import all_ratings, current_ratings
 from panel.rounds import actions
 
 # What must never be counted.
-FAULTS = ["lost", "doubled", "half changed", "unverified", "wrong replies"]
+FAULTS = ["lost", "doubled", "half changed", "unverified", "wrong replies", "held up"]
 Tally = Counter[str]
+
+
+def scaled(full: int, size: float) -> int:
+    return max(round(full * size), 1)
 
 
 def inspect(invented: InventedStudy, round: Round, panel: Sequence[Rater], *, refusal: int = 0) -> Tally:
@@ -60,6 +65,17 @@ def _file_is_sound() -> bool:
         return True
     with connection.cursor() as cursor:
         return cursor.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def unreadable_rows(study: Study) -> int:
+    key, count = DataKey(study), 0
+    for model in sealed_models():
+        for row in model._default_manager.filter(study=study).iterator():
+            try:
+                key.open(row)
+            except KeyMissing:
+                count += 1
+    return count
 
 
 def documents_of(study: Study) -> list[tuple[str, int]]:

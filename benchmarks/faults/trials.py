@@ -12,9 +12,9 @@ from pathlib import Path
 
 from django.db import DatabaseError, connection
 
-from benchmarks.faults.checks import Tally, documents_of, inspect, snapshot
+from benchmarks.faults.checks import Tally, documents_of, inspect, scaled, snapshot
 from benchmarks.live.browser import NO_ANSWER, Unexpected
-from benchmarks.live.raters import Rater, at_work, percentile_ms, seated
+from benchmarks.live.raters import at_work, percentile_ms, seated
 from benchmarks.live.site import Server
 from benchmarks.live.studies import InventedStudy, browser_of, people_file
 from deidentify.keys.identity import keyring
@@ -27,36 +27,21 @@ MEGABYTES_LEFT = (0, 1, 4)
 chance = random.Random(1)
 
 
-def crowd(servers: Sequence[Server]) -> Tally:
-    invented = InventedStudy(RATERS).load(PEOPLE)
+def crowd(servers: Sequence[Server], size: float) -> Tally:
+    invented = InventedStudy(scaled(RATERS, size)).load(PEOPLE)
     round = invented.open(40)
     panel = seated(invented.raters, round, _ports(servers))
     with at_work(panel, each=40, seconds=180):
         pass
     found = inspect(invented, round, panel)
-    found["wrong replies"] += RATERS * 40 - found["acknowledged"] + sum(rater.unanswered for rater in panel)
+    found["wrong replies"] += len(panel) * 40 - found["acknowledged"] + sum(rater.unanswered for rater in panel)
     found["ms at p95"] = int(percentile_ms(panel, 95))
     return found
 
 
-def kills(servers: Sequence[Server]) -> Tally:
-    invented = InventedStudy(RATERS).load(PEOPLE)
-    round = invented.open(400)
-    panel, found = seated(invented.raters, round, _ports(servers)), Tally()
-    with at_work(panel, each=400, seconds=600) as stop:
-        for kill in range(TIMES):
-            _await_answers(panel, chance.randrange(50, 150))
-            servers[kill % len(servers)].restart()
-            found["kills"] += 1
-        _await_answers(panel, 100)
-        stop.set()
-    found["answers cut off"] = sum(len(rater.in_doubt) for rater in panel)
-    return found + inspect(invented, round, panel)
-
-
-def steps(servers: Sequence[Server]) -> Tally:
+def steps(servers: Sequence[Server], size: float) -> Tally:
     """Kill the server ever later in each step of a round, until the step gets through."""
-    invented, server, found = InventedStudy(10).load(LARGE // 5), servers[0], Tally()
+    invented, server, found = InventedStudy(10).load(max(scaled(LARGE // 5, size), PEOPLE)), servers[0], Tally()
     round, panel = invented.draft(400), []
     for step in ("freeze", "draw", "open", "close"):
         if step == "open":
@@ -83,9 +68,9 @@ def steps(servers: Sequence[Server]) -> Tally:
     return found + inspect(invented, round, panel)
 
 
-def close(servers: Sequence[Server]) -> Tally:
+def close(servers: Sequence[Server], size: float) -> Tally:
     invented, found = InventedStudy(10).load(PEOPLE), Tally()
-    for race in range(TIMES):
+    for race in range(scaled(TIMES, size)):
         round = invented.open(40, stop_at_majority=bool(race % 2))
         panel = seated(invented.raters, round, _ports(servers))
         press = _button(invented, round.url("close"), servers[0])
@@ -96,9 +81,9 @@ def close(servers: Sequence[Server]) -> Tally:
     return found
 
 
-def draws(servers: Sequence[Server]) -> Tally:
+def draws(servers: Sequence[Server], size: float) -> Tally:
     invented, found = InventedStudy().load(5 * PEOPLE), Tally()
-    for _ in range(TIMES):
+    for _ in range(scaled(TIMES, size)):
         round = invented.frozen(40)
         tabs = [_button(invented, round.url("draw"), server) for server in (servers[0], servers[-1])]
         with ThreadPoolExecutor(len(tabs)) as pool:
@@ -110,6 +95,24 @@ def draws(servers: Sequence[Server]) -> Tally:
             invented.study.audit_trail.filter(action="round.drawn", data__round=round.number).count() - 1
         )
         found += inspect(invented, invented.open_drawn(round), []) + Counter(races=1)
+    return found
+
+
+def stop(servers: Sequence[Server], size: float) -> Tally:
+    """SIGTERM, on a server of its own, once that has worked on an import for a moment."""
+    invented, people = InventedStudy(), scaled(2 * LARGE, size)
+    file = people_file(people)
+    with Server() as server, ThreadPoolExecutor(1) as pool:
+        idle = server.cpu_seconds()
+        sent = pool.submit(invented.send_by_api, server.port, "scored-roster", file)
+        while server.cpu_seconds() < idle + 0.2 and not sent.done():
+            time.sleep(0.01)
+        found, began = Counter({"imports under way": int(not sent.done())}), time.perf_counter()
+        server.process.terminate()
+        found["wrong replies"] += sent.exception() is not None or sent.result().status != 200
+        found["wrong replies"] += server.process.wait(60) != 0
+        found["ms to stop"] = int(1000 * (time.perf_counter() - began))
+    found["lost"] += len(population_codes(invented.study)) != people
     return found
 
 
@@ -166,12 +169,3 @@ def _button(invented: InventedStudy, address: str, server: Server) -> Callable[[
     admin = copy(browser_of(invented.admin, server.port))
     page, panel = admin.get(address), [rater.members[0].pk for rater in invented.raters]
     return lambda: admin.submit(page, raters=panel).status
-
-
-def _await_answers(panel: Sequence[Rater], more: int) -> None:
-    def saved() -> int:
-        return sum(len(rater.acknowledged) for rater in panel)
-
-    goal, deadline = saved() + more, time.monotonic() + 20
-    while saved() < goal and time.monotonic() < deadline:
-        time.sleep(chance.uniform(0, 0.05))

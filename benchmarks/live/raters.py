@@ -1,4 +1,4 @@
-"""Simulated raters on the rater's pages. They never pause to think."""
+"""Simulated raters on the rater's pages. Unless they are given a pause, they never stop to think."""
 
 import random
 import threading
@@ -27,7 +27,8 @@ def answer_to(method: Method, seat: str, label: str) -> Answer:
 
 
 class Rater:
-    def __init__(self, actor: Actor, round: Round, port: int) -> None:
+    def __init__(self, actor: Actor, round: Round, port: int, pause: float = 0) -> None:
+        self.pause = pause
         self.browser, self.method = browser_of(actor, port), round.protocol.method
         self.seat, self.overview = queue.own_seat(actor, round.number).label, round.url("queue")
         # By label, what the server said was saved.
@@ -59,6 +60,7 @@ class Rater:
             self.seconds.append(time.perf_counter() - began)
             if self.page.path == self.overview:
                 return
+            stop.wait(self.pause * random.uniform(0.5, 1.5))
 
     def _save(self) -> str:
         label = self.page.path.split("/")[-2]
@@ -82,9 +84,9 @@ class Rater:
         return reply.expect(status)
 
 
-def seated(actors: Sequence[Actor], round: Round, ports: Sequence[int]) -> list[Rater]:
+def seated(actors: Sequence[Actor], round: Round, ports: Sequence[int], *, pause: float = 0) -> list[Rater]:
     """Each with their first case on screen, spread over the servers."""
-    return [Rater(actor, round, ports[number % len(ports)]) for number, actor in enumerate(actors)]
+    return [Rater(actor, round, ports[number % len(ports)], pause) for number, actor in enumerate(actors)]
 
 
 @contextmanager

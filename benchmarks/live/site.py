@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 from urllib.parse import urlsplit
 
 import django
@@ -63,7 +63,7 @@ def _new_database(url: str) -> Iterator[str]:
         administer(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-def _show_faults(log: TextIO) -> None:
+def show_faults(log: TextIO) -> None:
     """Of the server's log, all but routine events and call stacks."""
     for line in log:
         if not line.startswith(" ") and " INFO " not in line and " WARNING " not in line:
@@ -92,8 +92,10 @@ class Server:
         command = [sys.executable, str(MANAGE), "serve", "--port", str(self.port)]
         pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.process = subprocess.Popen(command, text=True, **pipes)
-        threading.Thread(target=_show_faults, args=[self.process.stderr], daemon=True).start()
-        output = self.process.stdout
+        threading.Thread(target=show_faults, args=[self.process.stderr], daemon=True).start()
+        self.await_port(self.process.stdout)
+
+    def await_port(self, output: IO[str] | None) -> None:
         line = output.readline() if output and select.select([output], [], [], START_SECONDS)[0] else ""
         if not line:
             self.kill()

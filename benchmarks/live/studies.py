@@ -134,11 +134,16 @@ class InventedStudy:
         actions.open_round(self.admin, round)
         return round
 
+    def api(self, port: int) -> Browser:
+        return Browser(port, self.token)
+
+    def address(self, path: str) -> str:
+        return f"/api/v1/studies/{self.study.pk}/{path}"
+
     def send_by_api(self, port: int, what: str, file: bytes) -> Reply:
         """One request. `what` is "roster", "scores" or "scored-roster"."""
         address = "data/roster" if what == "roster" else f"tools/{self.tool.pk}/{what}"
-        api = Browser(port, self.token)
-        return api.post(f"/api/v1/studies/{self.study.pk}/{address}/", {"passphrase": PASSPHRASE}, file)
+        return self.api(port).post(self.address(f"{address}/"), {"passphrase": PASSPHRASE}, file)
 
     def send_by_pages(self, port: int, what: str, file: bytes) -> Reply:
         """The form, the preview, the confirmation, and the passphrase where a page asks for it.
