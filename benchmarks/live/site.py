@@ -70,6 +70,10 @@ def show_faults(log: TextIO) -> None:
             print("server:", line, end="", file=sys.stderr)
 
 
+def _megabytes(report: Path, name: str) -> float:
+    return int(report.read_text().partition(f"{name}:")[2].split()[0]) / 1024
+
+
 @dataclass
 class Cost:
     wall_s: float = 0
@@ -111,14 +115,27 @@ class Server:
         self.kill()
         self.start()
 
+    def _processes(self) -> list[Path]:
+        """Its own, and the one that does its heavy work."""
+        own = Path(f"/proc/{self.process.pid}")
+        children = (own / "task" / own.name / "children").read_text().split()
+        return [own, *(own.with_name(child) for child in children)]
+
     def cpu_seconds(self) -> float:
         """User and system time of all its threads."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        ticks = 0
+        for process in self._processes():
+            fields = (process / "stat").read_text().rpartition(")")[2].split()
+            ticks += int(fields[11]) + int(fields[12])
+        return ticks / os.sysconf("SC_CLK_TCK")
 
     def megabytes(self, *, peak: bool = False) -> float:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.partition("VmHWM:" if peak else "VmRSS:")[2].split()[0]) / 1024
+        """Resident memory, with what its processes share counted once. The peak is the plain sum of theirs."""
+        processes = self._processes()
+        if peak:
+            return sum(_megabytes(process / "status", "VmHWM") for process in processes)
+        of_files = max(_megabytes(process / "status", "RssFile") for process in processes)
+        return of_files + sum(_megabytes(process / "smaps_rollup", "Pss_Anon") for process in processes)
 
     @contextmanager
     def timing(self) -> Iterator[Cost]:

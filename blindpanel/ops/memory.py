@@ -33,5 +33,10 @@ def tidied_if_heavy() -> Iterator[None]:
     yield
     if time.thread_time() - began > HEAVY_SECONDS:
         gc.collect()
-        if _glibc:
-            _glibc.malloc_trim(0)
+        trim()
+
+
+def trim() -> None:
+    """Hand freed memory back to the system."""
+    if _glibc:
+        _glibc.malloc_trim(0)

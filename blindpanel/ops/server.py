@@ -19,9 +19,10 @@ from blindpanel.ops import memory
 from blindpanel.ops.home import CannotStart
 from blindpanel.ops.serving.channels import Server
 from blindpanel.ops.serving.routes import SMALL_BYTES
+from blindpanel.ops.serving.worker import Worker
 
 CHORE_SECONDS = 600
-# After each query a rater's thread waits this long for a thread that computes. Python's own figure is five times it.
+# After each query a thread waits this long for one that computes. Python's own figure is five times it.
 SWITCH_SECONDS = 0.001
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
@@ -50,12 +51,12 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
     """
     check_address(host)
     host = "127.0.0.1" if host == "localhost" else host
-    application = get_wsgi_application()
+    worker = Worker(get_wsgi_application())
     # This also loads every page's code.
     first_page = reverse("home")
     memory.settle()
     try:
-        server = Server(application, host=host, port=port, **_options())
+        server = Server(worker, host=host, port=port, **_options())
     except OSError as error:
         example = ", or run make demo PORT=8123" if settings.DEMO else ""
         problem = f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port{example}."
@@ -67,19 +68,25 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
         settings.SITE_URL = settings.PUBLIC_URL or f"http://{linked}:{server.effective_port}"
         settings.ALLOWED_HOSTS.append(name)
     Site.objects.exclude(address=settings.SITE_URL).update(address=settings.SITE_URL)
-    # The demo prints its own link, and a second one would only mislead.
-    where = "running" if settings.DEMO else f"at {settings.SITE_URL}{first_page}"
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: server.stop())
-    print(f"Blind Panel is {where} (Ctrl+C stops it)")
-    on_ready()
-    sys.stdout.flush()
     connection.close()
     logging.captureWarnings(True)
     sys.setswitchinterval(SWITCH_SECONDS)
-    threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
-    server.run()
-    _finish(server)
+    if not settings.DEMO and not worker.start(in_child=server.close_port):
+        log.warning("heavy work shares the raters' process, so a very large file can slow their pages")
+    try:
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: server.stop())
+        # The demo prints its own link, and a second one would only mislead.
+        where = "running" if settings.DEMO else f"at {settings.SITE_URL}{first_page}"
+        print(f"Blind Panel is {where} (Ctrl+C stops it)")
+        on_ready()
+        sys.stdout.flush()
+        connection.close()
+        threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
+        server.run()
+        _finish(server)
+    finally:
+        worker.stop()
 
 
 def _finish(server: Server) -> None:

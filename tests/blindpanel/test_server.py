@@ -3,7 +3,9 @@ import json
 import shutil
 import sqlite3
 import stat
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import requests
@@ -25,6 +27,11 @@ def send(session, page, **typed):
 def first_link(process):
     process.stdout.readline()
     return process.stdout.readline().strip()
+
+
+def worker_of(process):
+    (child,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    return Path("/proc", child)
 
 
 def test_processes_that_start_at_once_make_one_private_site_and_share_its_sessions_and_lock_outs(site):
@@ -67,9 +74,10 @@ def test_behind_a_proxy_only_https_is_served(site):
     assert "Cannot listen" in site.refusal("serve", "--port", port)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the second process")
 def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes_it_when_stopped(site):
     process, url = site.serve()
-    session = requests.Session()
+    worker, session = worker_of(process), requests.Session()
     page = send(session, session.get(first_link(process)), name="Opal", email="opal@example.org", **CHOSEN)
     file = {"file": b"x" * 3_000_000}
     # The password alone does not count.
@@ -94,6 +102,7 @@ def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes
         connection.send(upload.body[1000:])
         assert connection.getresponse().status == 200
     assert process.wait(30) == 0
+    assert not worker.exists()
 
 
 def test_no_body_is_large_enough_to_be_spooled(settings):

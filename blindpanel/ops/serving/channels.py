@@ -10,8 +10,8 @@ from waitress.channel import HTTPChannel
 from waitress.server import TcpWSGIServer
 
 from blindpanel.ops import memory
-from blindpanel.ops.serving.lanes import Lane, open_lanes
-from blindpanel.ops.serving.requests import Refusal, Request, SenderCheck
+from blindpanel.ops.serving.lanes import Lane, make_lanes
+from blindpanel.ops.serving.requests import Refusal, Request, SenderCheck, Task
 from blindpanel.ops.serving.routes import SMALL_BYTES, Route, Work
 from blindpanel.web import faults
 
@@ -23,6 +23,7 @@ UNSENT_BYTES = 2**20
 
 class Channel(HTTPChannel):
     parser_class = Request
+    task_class = Task
     error_task_class = Refusal
     request: Request | None
     discards_until = 0.0
@@ -88,6 +89,8 @@ class Channel(HTTPChannel):
             return
         with memory.tidied_if_heavy():
             super().service()
+        if request.has_room:
+            memory.trim()
         while request.route.work is not Work.RATING and self.total_outbufs_len > UNSENT_BYTES:
             time.sleep(0.05)
 
@@ -106,7 +109,7 @@ class Server(TcpWSGIServer):
     is_stopping = False
 
     def __init__(self, application: Any, **options: Any) -> None:
-        self.lanes: dict[Work, Lane] = open_lanes()
+        self.lanes: dict[Work, Lane] = make_lanes()
         super().__init__(application, dispatcher=self.lanes[Work.RATING].tasks, **options)
 
     def add_task(self, channel: Channel) -> None:
@@ -127,6 +130,8 @@ class Server(TcpWSGIServer):
                     channel.socket.shutdown(socket.SHUT_RDWR)
 
     def run(self) -> None:
+        for lane in self.lanes.values():
+            lane.tasks.set_thread_count(lane.threads)
         while not self.is_stopping:
             self._poll()
 

@@ -11,6 +11,7 @@ from blindpanel.ops.serving.routes import Work
 
 # For each lane but the raters'. It leaves them connections, however much else is sent.
 MOST_WAITING = 100
+FILE_THREADS, OTHER_THREADS = 2, 3
 
 
 class Room:
@@ -47,7 +48,7 @@ class Room:
 class Lane:
     def __init__(self, *, threads: int, room: int, most_waiting: int = MOST_WAITING) -> None:
         self.tasks = ThreadedTaskDispatcher()
-        self.tasks.set_thread_count(threads)
+        self.threads = threads
         self.room = Room(room)
         self.most_waiting = most_waiting
 
@@ -56,11 +57,11 @@ class Lane:
         return len(self.tasks.queue) + len(self.room) >= self.most_waiting
 
 
-def open_lanes() -> dict[Work, Lane]:
+def make_lanes() -> dict[Work, Lane]:
     return {
         Work.RATING: Lane(threads=settings.THREADS, room=16 * 2**20, most_waiting=sys.maxsize),
         # Its room is for forms whose senders are signed out. They are kept until the next sign-in.
         Work.SIGNING_IN: Lane(threads=2, room=8 * 2**20),
-        Work.FILES: Lane(threads=2, room=2 * settings.FILE_UPLOAD_MAX_MEMORY_SIZE),
-        Work.OTHER: Lane(threads=3, room=40 * 2**20),
+        Work.FILES: Lane(threads=FILE_THREADS, room=FILE_THREADS * settings.FILE_UPLOAD_MAX_MEMORY_SIZE),
+        Work.OTHER: Lane(threads=OTHER_THREADS, room=40 * 2**20),
     }

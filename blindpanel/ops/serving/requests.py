@@ -14,6 +14,7 @@ from waitress.task import ErrorTask, WSGITask
 from blindpanel.models import Member
 from blindpanel.ops.serving.lanes import Lane, Room
 from blindpanel.ops.serving.routes import SMALL_BYTES, Route, Work, route_of
+from blindpanel.ops.serving.worker import HEAVY
 from blindpanel.studies.roles import Role
 from blindpanel.web import faults
 from blindpanel.web.rates import account_of
@@ -74,6 +75,13 @@ class Request(HTTPRequestParser):
         except (DatabaseError, InterfaceError):
             connection.close()
             return False
+
+
+class Task(WSGITask):
+    def get_environment(self) -> dict[str, Any]:
+        environ: dict[str, Any] = super().get_environment()
+        environ[HEAVY] = self.request.route.work in (Work.FILES, Work.OTHER)
+        return environ
 
 
 class SenderCheck:
