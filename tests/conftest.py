@@ -1,10 +1,18 @@
+import gc
 import hmac
 
 import pytest
 
 from blindpanel import crypto
 from blindpanel.web import rates
+from tests.copied_world import usual_world
 from tests.world import World
+
+
+def pytest_collection_finish():
+    """Spares the collector from going through every imported module again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -35,5 +43,5 @@ def patient_codes(settings):
 
 
 @pytest.fixture
-def world(db):
-    return World()
+def world(db, request, tmp_path_factory):
+    return World() if request.node.get_closest_marker("real_argon2") else usual_world(tmp_path_factory)

@@ -12,7 +12,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
-from tests.world import PASSPHRASE, World, client_of
+from tests.copied_world import usual_world
+from tests.world import PASSPHRASE, client_of
 
 # The shell is the same engine without the browser's own windows, which take most of a test's time.
 CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
@@ -123,5 +124,5 @@ def tab(browser, live_server, transactional_db):
 
 
 @pytest.fixture
-def world(transactional_db):
-    return World()
+def world(transactional_db, tmp_path_factory):
+    return usual_world(tmp_path_factory)
