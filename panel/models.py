@@ -24,6 +24,7 @@ class Tool(models.Model):
     higher_is_riskier = models.BooleanField(default=True)
     gives_probabilities = models.BooleanField(default=False)
     unscored = models.CharField(max_length=7, choices=Unscored, blank=True)
+    # How many people had a score when the scores were loaded. `panel.studies.roster` says why it then stays.
     scored = models.PositiveIntegerField(default=0)
     scores_loaded_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     # A later version of a tool is a tool with a name and scores of its own, which points to the first.

@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec
+
 from blindpanel import crypto
 from blindpanel.digests import context
 from blindpanel.errors import WrongState
@@ -34,12 +36,12 @@ class IdentityKey:
     def codes(self, personal_ids: Iterable[str]) -> list[str]:
         """Keyed BLAKE2b of each normalised ID, which is three times quicker than an HMAC."""
         keyed = hashlib.blake2b(key=self._derive("codes"), digest_size=10)
-        digests = []
+        codes = []
         for personal_id in normalise_ids(list(personal_ids)):
             hashed = keyed.copy()
             hashed.update(personal_id.encode())
-            digests.append(hashed.hexdigest())
-        return ["P" + text for text in map(str.upper, digests)]
+            codes.append("P" + hashed.hexdigest().upper())
+        return codes
 
     def unseal(self, sealed: bytes, purpose: str) -> bytes:
         return crypto.unseal_as(self._private_key, sealed, context(self.study.pk, purpose))
@@ -74,4 +76,4 @@ def seal_for_custodians(study: Study, plain: bytes, purpose: str) -> bytes:
 
 def put_named(study: Study, name: str, value: Any) -> None:
     """Store something that names people, under both keys."""
-    store.put(study, NAMED + name, seal_for_custodians(study, json.dumps(value).encode(), NAMED + name))
+    store.put(study, NAMED + name, seal_for_custodians(study, msgspec.json.encode(value), NAMED + name))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from blindpanel.models import Study
 from deidentify.keys.identity import NAMED, IdentityKey, put_named
 from deidentify.roster import objectors
-from deidentify.roster.directory import CODE_TYPE, Codes
+from deidentify.roster.directory import CODE_TYPE, Codes, code_order
 from deidentify.storage import store
 
 COLUMNS = "columns/"
@@ -21,7 +21,7 @@ def put_column(study: Study, name: str, codes: Sequence[str], values: NDArray[np
     """Store all but NaNs and objectors' values, and return how many."""
     rows = np.empty(len(codes), dtype=_ROW)
     rows["code"], rows["value"] = codes, values
-    rows = rows[~np.isin(rows["code"], np.array(sorted(objectors.codes(study)), dtype=CODE_TYPE))]
+    rows["value"][np.isin(rows["code"], np.array(sorted(objectors.codes(study)), dtype=CODE_TYPE))] = np.nan
     store.drop(study, NAMED + _ASIDE.format(COLUMNS + name))
     return _put_rows(study, COLUMNS + name, rows)
 
@@ -74,9 +74,10 @@ def drop_from_columns(study: Study, codes: Sequence[str]) -> None:
 
 
 def _put_rows(study: Study, name: str, rows: NDArray[np.void]) -> int:
-    rows = rows[~np.isnan(rows["value"])]
-    store.put(study, name, rows[np.argsort(rows["code"])].tobytes())
-    return len(rows)
+    order = code_order(rows["code"])
+    kept = order[~np.isnan(rows["value"][order])]
+    store.put(study, name, rows.take(kept).tobytes())
+    return len(kept)
 
 
 def _rows(study: Study, name: str) -> NDArray[np.void]:

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from blindpanel.errors import BadInput, Question, WrongState
 from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import alone
 from blindpanel.studies.roles import Can
 from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
@@ -85,15 +86,22 @@ def _upload_page(request: HttpRequest, upload: Upload[Any]) -> HttpResponse:
 
 
 def _go_on(request: HttpRequest, upload: Upload[Any], waiting: WaitingFile) -> HttpResponse:
-    sheet, key = request.POST.get("sheet") or None, None
-    if "confirm" in request.POST:
-        key = _key_at("store", request, upload)
+    sheet = request.POST.get("sheet") or None
+
+    def read_again(key: IdentityKey | None) -> HttpResponse:
+        data = waiting.data()
+        key = key or _key_at("read", request, upload)
+        return _read(request, upload, waiting, _table(upload, data, sheet), key)
+
+    if "confirm" not in request.POST:
+        return read_again(None)
+    key = _key_at("store", request, upload)
+    # So the population stays as it was checked, and a file that two tabs confirm is loaded once.
+    with alone(upload.actor.study):
         seen = _seen(upload.people_stamp(), sheet, posted_options(upload.options, request.POST))
         if request.POST.get("seen") == seen and (preview := waiting.kept(seen)):
             return _confirm(request, upload, waiting, preview, key)
-    data = waiting.data()
-    key = key or _key_at("read", request, upload)
-    return _read(request, upload, waiting, _table(upload, data, sheet), key)
+        return read_again(key)
 
 
 def _key_at(step: str, request: HttpRequest, upload: Upload[Any]) -> IdentityKey | None:
