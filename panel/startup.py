@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from blindpanel.accounts import spare_codes
 from blindpanel.ops import home, server
 from deidentify.keys import unlocked
 from deidentify.keys.startup_check import check_keys
@@ -15,6 +16,7 @@ def prepare() -> None:
         check_keys()
         # A step that upgrades sealed data belongs here: the tables are current, the keys open, and no other
         # process is starting. It runs at every start and after a restore, so it must be safe to repeat.
+        spare_codes.hash_old_codes()
         home.sweep()
         leftovers.sweep_all()
 

@@ -1,8 +1,12 @@
 """Spare sign-in codes as 0.1.0 stored them. Its code made these, under the tests' site secret."""
 
+from contextlib import nullcontext
+
 from allauth.mfa.models import Authenticator
 
 from blindpanel.accounts import spare_codes
+from blindpanel.ops import home
+from panel import startup
 from tests.blindpanel.signing import browser, is_in, pair_app, sign_in, submit
 from tests.world import make_user
 
@@ -13,13 +17,14 @@ SEED = (
 USED, SECOND, LAST = "643845708568", "744095789169", "963224222977"
 
 
-def test_the_upgrade_hashes_them_and_those_that_were_left_work_once(db):
+def test_the_upgrade_hashes_them_and_those_that_were_left_work_once(db, monkeypatch):
     ada, client = make_user("Ada"), browser()
     sign_in(client, ada)
     pair_app(client, client.get("/account/second-factor/"))
     spare_codes.of(ada).update(data={"seed": SEED, "used_mask": 1})
+    monkeypatch.setattr(home, "migrated", nullcontext)
     for _ in range(2):
-        spare_codes.hash_old_codes()
+        startup.prepare()
     assert SEED not in str(list(Authenticator.objects.values()))
     assert spare_codes.left(ada) == 9
     for code, works in [(USED, False), (SECOND, True), (SECOND, False), (LAST, True)]:
