@@ -9,14 +9,16 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
 import jwt
-import requests
 
 from blindpanel.errors import Problem
 from blindpanel.ops.environment import Provider, is_safe_address
+
+if TYPE_CHECKING:
+    from requests import Response
 
 Json = dict[str, Any]
 
@@ -246,7 +248,10 @@ def _fetch(what: str, address: str, **options: Any) -> Json:
     return _read(what, _send(what, address, "GET", **options))
 
 
-def _send(what: str, address: str, method: str, **options: Any) -> requests.Response:
+def _send(what: str, address: str, method: str, **options: Any) -> "Response":
+    # It takes 7 MB, which a site without a provider is spared.
+    import requests
+
     try:
         # A redirect could lead a secret to another host, or off HTTPS.
         return requests.request(method, address, timeout=TIMEOUT_SECONDS, allow_redirects=False, **options)
@@ -258,7 +263,7 @@ def _send(what: str, address: str, method: str, **options: Any) -> requests.Resp
         raise SsoFailed(f"The provider's {what} cannot be reached ({type(error).__name__}).") from None
 
 
-def _read(what: str, response: requests.Response) -> Json:
+def _read(what: str, response: "Response") -> Json:
     body = _json(response)
     if response.status_code != 200 or "error" in body:
         status = f"The provider's {what} answered with HTTP status {response.status_code}."
@@ -268,7 +273,7 @@ def _read(what: str, response: requests.Response) -> Json:
     return body
 
 
-def _json(response: requests.Response) -> Json:
+def _json(response: "Response") -> Json:
     try:
         body = response.json()
     except ValueError:

@@ -21,8 +21,8 @@ from blindpanel.models import Study
 
 # Bulk writers stop for PAUSE after each TURN seconds. SQLite has no queue: a writer who waits asks every 0.1 s.
 TURN, PAUSE = 0.15, 0.11
-# After so long without a bulk write, no pause is owed.
-IDLE = 1
+# After so long without a bulk write, no pause is owed. But whoever had to queue follows another process's writes.
+IDLE, QUEUED = 2 * PAUSE, 0.01
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +71,9 @@ def in_bulk() -> Iterator[None]:
     if connection.in_atomic_block:
         yield
         return
+    asked = time.monotonic()
     with locks.held("writing"):
-        if time.monotonic() > _last_written + IDLE:
+        if asked > _last_written + IDLE and time.monotonic() < asked + QUEUED:
             _written = 0
         if _written >= TURN:
             _written = 0
