@@ -148,6 +148,14 @@ def end_requests(actor: Actor) -> None:
         _save(actor, request, reason="", lock="")
 
 
+def seal_reasons_again(actor: Actor, key: IdentityKey) -> None:
+    """The part of replacing the identity key that concerns decoding."""
+    with acting(actor, Can.HOLD_KEY):
+        for request in requests_of(actor.study):
+            reason = bytes.fromhex(_content(request)["reason"])
+            _save(actor, request, reason=key.seal_again(reason, request.purpose).hex())
+
+
 def waiting_requests(study: Study) -> int:
     return sum(request.standing == State.WAITING for request in requests_of(study))
 

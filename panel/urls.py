@@ -8,6 +8,7 @@ from panel.views import (
     comments,
     decoding,
     events,
+    identity_rotation,
     material,
     members,
     objections,
@@ -90,6 +91,7 @@ urlpatterns = [
     path("members/custodian/", members.become_custodian, name="become-custodian"),
     path("members/<int:member_id>/remove/", members.remove, name="remove-member"),
     path("decodes/new/", decoding.request_decode, name="request-decode"),
+    path("keys/replace/", identity_rotation.replace, name="replace-identity-key"),
     path("destroy-identities/", retention.destroy_identities, name="destroy-identities"),
     path("shred/", retention.shred, name="shred"),
 ]

@@ -111,6 +111,7 @@ in_a_study: list[URLPattern | URLResolver] = [
     route("keys/passphrase/", post=keys.change_passphrase),
     route("keys/recover/", post=keys.recover_key),
     route("keys/recovery-code/", post=keys.replace_recovery_code),
+    route("keys/replace/", post=keys.replace_identity_key),
     route("keys/rotate/", post=keys.rotate_key),
     route("check-raters/", post=keys.check_raters),
     route("terms/", put=keys.change_terms),

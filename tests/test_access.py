@@ -66,6 +66,7 @@ IN_A_STUDY = {
     **pages("abandon", ADMIN, UNDER_WAY),
     **pages("keep-field refer-ties withdraw-decode rater-links", ADMIN, NEVER),
     **pages("keys join-key change-passphrase recover-key replace-recovery-code rotate-key", CUSTODIAN, LIVE),
+    **pages("replace-identity-key", CUSTODIAN, LIVE),
     **pages("check-raters terms coded-copy load-roster load-material load-outcomes", CUSTODIAN, LIVE),
     **pages("load-groups make-group-tables objection", CUSTODIAN, LIVE),
     **pages("papers papers-pdf", OVERSEERS | CUSTODIAN, LIVE),

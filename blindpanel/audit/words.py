@@ -21,6 +21,8 @@ WORDS = {
     "key.joined": "Took up the identity key with a custodian's code",
     "key.recovered": "Recovered the identity key with the recovery code",
     "key.recovery_code_replaced": "Replaced the recovery code",
+    "key.replaced": "Replaced the identity key",
+    "key.sealed_again": "Locked everything that names people under the new identity key",
     "key.rotated": "Rotated the data key",
     "roster.loaded": "Loaded the roster",
     "roster.raters_checked": "Checked the raters against the roster",

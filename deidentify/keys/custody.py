@@ -28,6 +28,8 @@ MAX_ATTEMPTS = 5
 LOCK_OUT = timedelta(minutes=15)
 JOIN_CODE_LIFE = timedelta(days=3)
 Secret = Wrap.Secret
+# The audit entries at the start and the end of replacing the identity key.
+SWITCHED, SEALED_AGAIN = "key.replaced", "key.sealed_again"
 
 
 class _Wrapper:
@@ -127,6 +129,25 @@ def replace_recovery_code(actor: Actor, *, passphrase: str) -> str:
     return code
 
 
+def switch_identity_key(actor: Actor, key: IdentityKey, secrets: FirstSecrets) -> IdentityKey:
+    """The commit of `panel.studies.identity_rotation`. Every earlier passphrase, code and unlocked browser ends."""
+    with acting(actor, Can.HOLD_KEY) as custodian:
+        key.require_current()
+        new = key.successor()
+        Keyring.objects.filter(study=actor.study).update(public_key=new.public_key)
+        Wrap.objects.filter(study=actor.study).delete()
+        for wrapper in secrets.wrappers:
+            _wrap(new, custodian, wrapper)
+        audit.record(actor, SWITCHED)
+    return new
+
+
+def switch_is_unfinished(study: Study) -> bool:
+    """Whether a crash has left something that an earlier identity key still opens."""
+    steps = study.audit_trail.filter(action__in=[SWITCHED, SEALED_AGAIN])
+    return steps.values_list("action", flat=True).last() == SWITCHED
+
+
 def rotate_data_key(actor: Actor) -> None:
     with acting(actor, Can.HOLD_KEY):
         rotate(actor)
@@ -197,7 +218,7 @@ def _wraps(custodian: Member, kind: str) -> QuerySet[Wrap]:
 
 
 def _wrap(key: IdentityKey, custodian: Member, wrapper: _Wrapper) -> None:
-    keyring(key.study)  # Never bring back a key that was destroyed meanwhile.
+    key.require_current()  # Never bring back a key that was destroyed or replaced meanwhile.
     _wraps(custodian, wrapper.kind).delete()
     if wrapper.kind == Secret.PASSPHRASE:
         _wraps(custodian, Secret.BROWSER).delete()

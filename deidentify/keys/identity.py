@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -21,21 +22,36 @@ from deidentify.storage import store
 CODE_LENGTH = 21
 # Everything that only the identity key opens is stored under this prefix, and is destroyed with it.
 NAMED = "named/"
+PART_BYTES = 32
 
 
 class IdentityKey:
+    """`secret` starts as one random part, and each rotation adds one.
+
+    The first part makes the codes, so they never change. The last is what everything is sealed to. The earlier ones
+    still open what was sealed to them, so a rotation that is cut short loses nothing.
+    """
+
     def __init__(self, study: Study, secret: bytes) -> None:
         self.study = study
         self.secret = secret
-        self._private_key = self._derive("private-key")
+        self._parts = [secret[start : start + PART_BYTES] for start in range(0, len(secret), PART_BYTES)]
+        self._private_keys = [_derive(part, "private-key") for part in reversed(self._parts)]
 
     @property
     def public_key(self) -> bytes:
-        return crypto.public_half(self._private_key)
+        return crypto.public_half(self._private_keys[0])
+
+    def successor(self) -> "IdentityKey":
+        return IdentityKey(self.study, self.secret + crypto.new_key())
+
+    def require_current(self) -> None:
+        if bytes(keyring(self.study).public_key) != self.public_key:
+            raise WrongState("A custodian has just replaced the identity key. Nothing was changed. See under Keys.")
 
     def codes(self, personal_ids: Iterable[str]) -> list[str]:
         """Keyed BLAKE2b of each normalised ID, which is three times quicker than an HMAC."""
-        keyed = hashlib.blake2b(key=self._derive("codes"), digest_size=10)
+        keyed = hashlib.blake2b(key=_derive(self._parts[0], "codes"), digest_size=10)
         codes = []
         for personal_id in normalise_ids(list(personal_ids)):
             hashed = keyed.copy()
@@ -44,15 +60,24 @@ class IdentityKey:
         return codes
 
     def unseal(self, sealed: bytes, purpose: str) -> bytes:
-        return crypto.unseal_as(self._private_key, sealed, context(self.study.pk, purpose))
+        for private_key in self._private_keys:
+            with suppress(crypto.WrongKey):
+                return crypto.unseal_as(private_key, sealed, context(self.study.pk, purpose))
+        self.require_current()
+        raise crypto.WrongKey
+
+    def seal_again(self, sealed: bytes, purpose: str) -> bytes:
+        """So that only this key's last part opens it."""
+        return seal_for_custodians(self.study, self.unseal(sealed, purpose), purpose)
 
     def get_named(self, name: str) -> Any:
         """What `put_named` stored; None if there is nothing."""
         sealed = store.get(self.study, NAMED + name)
         return json.loads(self.unseal(sealed, NAMED + name)) if sealed else None
 
-    def _derive(self, purpose: str) -> bytes:
-        return hmac.digest(self.secret, context("identity", purpose), "sha256")
+
+def _derive(part: bytes, purpose: str) -> bytes:
+    return hmac.digest(part, context("identity", purpose), "sha256")
 
 
 def find_keyring(study: Study) -> Keyring | None:

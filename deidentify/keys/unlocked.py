@@ -15,7 +15,7 @@ from blindpanel.digests import context
 from blindpanel.studies.access import Actor, acting
 from blindpanel.studies.roles import Can
 from deidentify.keys.datakey import DataKey
-from deidentify.keys.identity import IdentityKey, keyring
+from deidentify.keys.identity import IdentityKey
 from deidentify.models import Wrap
 
 MINUTES = 15
@@ -26,7 +26,7 @@ def keep_open(actor: Actor, key: IdentityKey, *, session: str) -> str:
     """Return the ticket for the browser to hold. It ends the custodian's earlier one."""
     ticket = secrets.token_urlsafe(32)
     with acting(actor, Can.HOLD_KEY, beside_work=True) as custodian:
-        keyring(actor.study)
+        key.require_current()
         lock(actor)
         wrap = Wrap(secret=Wrap.Secret.BROWSER, custodian=custodian, salt=b"")
         wrapped = crypto.seal(_one_time_key(ticket, session), key.secret, context(actor.study.pk, wrap.purpose))

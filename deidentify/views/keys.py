@@ -47,6 +47,7 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
         "me": actor.require(Can.HOLD_KEY),
         "recovery": custody.recovery_wrap(study),
         "exposed": custody.recovery_code_is_exposed(study),
+        "unfinished": custody.switch_is_unfinished(study),
         "rotated_at": study.audit_trail.filter(action="key.rotated").values_list("time", flat=True).last(),
     }
     return render(request, "deidentify/keys.html", context)
@@ -59,7 +60,7 @@ def create(request: HttpRequest, actor: Actor) -> HttpResponse:
     def submit(new_passphrase: str) -> HttpResponse:
         code = custody.create_key(actor, passphrase=new_passphrase)
         _stay_unlocked(request, actor, new_passphrase)
-        return _recovery_code(request, "The identity key is made", code, actor.study.get_absolute_url())
+        return show_recovery_code(request, "The identity key is made", code, actor.study.get_absolute_url())
 
     lead = (
         "The identity key locks the employees' names, and gives each person a code in their place. Your passphrase "
@@ -154,7 +155,7 @@ def recover(request: HttpRequest, actor: Actor) -> HttpResponse:
     def submit(**fields: str) -> HttpResponse:
         code = custody.recover(actor, **fields)
         _stay_unlocked(request, actor, fields["new_passphrase"])
-        return _recovery_code(request, "The key is recovered", code, _home(actor))
+        return show_recovery_code(request, "The key is recovered", code, _home(actor))
 
     lead = (
         "The study's recovery code lets you set a new passphrase. It works once, and you then get a new one. "
@@ -171,7 +172,7 @@ def replace_recovery_code(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     def submit(passphrase: str) -> HttpResponse:
         code = custody.replace_recovery_code(actor, passphrase=passphrase)
-        return _recovery_code(request, "The recovery code is replaced", code, _home(actor))
+        return show_recovery_code(request, "The recovery code is replaced", code, _home(actor))
 
     title, lead = "Replace the recovery code", "The present code stops working, and you are shown a new one."
     return form_page(
@@ -211,7 +212,7 @@ def _home(actor: Actor) -> str:
     return reverse("keys", args=[actor.study.pk])
 
 
-def _recovery_code(request: HttpRequest, title: str, code: str, back: str) -> HttpResponse:
+def show_recovery_code(request: HttpRequest, title: str, code: str, back: str) -> HttpResponse:
     lead = (
         "This is the study's recovery code. Write it down and lock it away, apart from this server. "
         "If every passphrase is lost, nothing else opens the names."

@@ -94,7 +94,7 @@ def role_of(email: str) -> str | None:
 
 def passphrase_of(study: Study) -> str | None:
     """None once a visitor has changed it."""
-    changes = study.audit_trail.filter(action__in=["key.passphrase_changed", "key.recovered"])
+    changes = study.audit_trail.filter(action__in=["key.passphrase_changed", "key.recovered", "key.replaced"])
     return None if changes.filter(actor__email=_email("custodian")).exists() else _passphrase(study)
 
 

@@ -15,7 +15,7 @@ from deidentify.storage.work import at_commit
 from panel.cases.corrections import Guard
 from panel.models import Round, State
 from panel.rating.answering import MAX_COMMENT
-from panel.rating.ratings import comment_digest, comment_purpose, each_current
+from panel.rating.ratings import comment_digest, comment_purpose, each_current, open_comment
 from panel.rounds import derived, documents, lifecycle
 from panel.rounds.closed import require_closed
 
@@ -64,7 +64,7 @@ def open_comments(actor: Actor, round: Round, key: IdentityKey, part: slice = sl
 
     comments = []
     for number, (id, (seat, item, sealed)) in list(enumerate(_commented(round).items(), 1))[part]:
-        typed = key.unseal(bytes.fromhex(sealed), comment_purpose(round, seat, item)).decode()
+        typed = open_comment(key, bytes.fromhex(sealed), comment_purpose(round, seat, item))
         comments.append(Comment(id, number, typed, decided.get(id) or suggest(typed, item), decided.get(id) == ""))
     return comments
 
@@ -113,6 +113,11 @@ def released_comments(actor: Actor, round: Round) -> dict[tuple[str, str], str]:
         return {}
     released = {(seat, item): decided[id] for id, (seat, item, _) in _commented(round).items() if decided.get(id)}
     return dict(sorted(released.items()))
+
+
+def forget_copies(round: Round) -> None:
+    """The list of comments holds their ciphertexts. It is made again when needed. Call this in the study's lock."""
+    store.delete(round.study, round.stored("commented"))
 
 
 def _require_review(actor: Actor, round: Round) -> None:

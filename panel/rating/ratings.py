@@ -12,8 +12,10 @@ from django.db.models import F, QuerySet
 
 from blindpanel import audit
 from blindpanel.digests import digest
+from blindpanel.errors import WrongState
 from blindpanel.studies.access import Actor
 from deidentify.keys.datakey import DataKey
+from deidentify.keys.identity import IdentityKey, seal_for_custodians
 from panel.core.answers import Answer
 from panel.core.receipts import rating_digest
 from panel.models import Assignment, Rating, Round, Seat, seat_label
@@ -22,6 +24,8 @@ from panel.models import Assignment, Rating, Round, Seat, seat_label
 ANSWER_WIDTH = 120
 # How many ratings are read at a time.
 AT_ONCE = 2000
+# Once the identity key was replaced, a comment is this byte, its digest in hex, and its ciphertext sealed once more.
+_COVERED, _COVER_START = b"\x00", 65
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,28 @@ def comment_purpose(round: Round, seat: str, item: str) -> str:
 
 def comment_digest(study: object, sealed_comment: bytes) -> str:
     """Of the ciphertext, so that a guess at the text cannot be tested."""
+    if sealed_comment.startswith(_COVERED):
+        return sealed_comment[1:_COVER_START].decode()
     return digest(study, "comment", sealed_comment) if sealed_comment else ""
+
+
+def open_comment(key: IdentityKey, sealed_comment: bytes, purpose: str) -> str:
+    return key.unseal(_as_committed(key, sealed_comment, purpose), purpose).decode()
+
+
+def cover_comment(key: IdentityKey, sealed_comment: bytes, purpose: str) -> bytes:
+    """Keep it from earlier identity keys. The audit trail commits to the ciphertext, so that is sealed as it is."""
+    cover = seal_for_custodians(key.study, _as_committed(key, sealed_comment, purpose), f"{purpose}/cover")
+    return _COVERED + comment_digest(key.study.pk, sealed_comment).encode() + cover
+
+
+def _as_committed(key: IdentityKey, sealed_comment: bytes, purpose: str) -> bytes:
+    if not sealed_comment.startswith(_COVERED):
+        return sealed_comment
+    committed = key.unseal(sealed_comment[_COVER_START:], f"{purpose}/cover")
+    if comment_digest(key.study.pk, committed) != comment_digest(key.study.pk, sealed_comment):
+        raise WrongState("A stored comment is not the one that the audit trail records. Tell the study's auditor.")
+    return committed
 
 
 def add_versions(

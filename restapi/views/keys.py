@@ -12,12 +12,13 @@ from deidentify.redaction import terms as stored_terms
 from deidentify.roster import raters
 from deidentify.views.forms import NewPassphraseForm
 from panel.cases.words import change_words
-from panel.studies import roster
+from panel.studies import identity_rotation, roster
 from restapi.endpoint import endpoint
 from restapi.serializers import Passphrase, gives, identifier, secret, takes, texts
 
 NEW = {"new_passphrase": secret(str(NewPassphraseForm.base_fields["new_passphrase"].help_text))}
 WithCode = takes("Code", code=secret("The join code or the recovery code."), **NEW)
+PassphraseChange = takes("PassphraseChange", passphrase=secret(), **NEW)
 Recovery = gives("Recovery", recovery_code=CharField(help_text="Shown only now. Lock it away, apart from the server."))
 Keys = gives(
     "Keys",
@@ -83,7 +84,7 @@ def join_key(actor: Actor, **secrets: str) -> None:
     custody.join(actor, **secrets)
 
 
-@endpoint(Can.HOLD_KEY, takes=takes("PassphraseChange", passphrase=secret(), **NEW))
+@endpoint(Can.HOLD_KEY, takes=PassphraseChange)
 def change_passphrase(actor: Actor, **secrets: str) -> None:
     """Change your passphrase."""
     custody.change_passphrase(actor, **secrets)
@@ -102,6 +103,15 @@ def recover_key(actor: Actor, **secrets: str) -> Any:
 def replace_recovery_code(actor: Actor, passphrase: str) -> Any:
     """Replace the recovery code."""
     return {"recovery_code": custody.replace_recovery_code(actor, passphrase=passphrase)}
+
+
+@endpoint(Can.HOLD_KEY, takes=PassphraseChange, gives=Recovery)
+def replace_identity_key(actor: Actor, **secrets: str) -> Any:
+    """Replace the identity key.
+
+    People keep their codes. Every other custodian then needs a join code.
+    """
+    return {"recovery_code": identity_rotation.replace_identity_key(actor, **secrets)}
 
 
 @endpoint(Can.HOLD_KEY)

@@ -39,6 +39,11 @@ def test_a_custodian_creates_changes_recovers_and_rotates(tab):
     assert "The data key is rotated" in cy.text
     assert custody.unlock(world.custodian, NEW + "!", to="test").secret == key
 
+    cy.look("keys-held").press("Replace the identity key").look("replace-identity-key")
+    cy.fill({"Present passphrase": NEW + "!", **twice(NEW)}).press("Replace the key")
+    assert "The identity key is replaced" in cy.text
+    assert custody.unlock(world.custodian, NEW, to="test").secret != key
+
 
 def test_a_second_custodian_joins_and_replaces_the_first_ones_recovery_code(tab, world):
     joiner, page = world.join("Cleo", Role.CUSTODIAN), reverse("keys", args=[world.study.pk])
