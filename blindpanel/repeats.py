@@ -15,6 +15,8 @@ from django.utils import timezone
 from blindpanel import crypto
 from blindpanel.digests import context
 
+_SWEPT_AT_ONCE = 200
+
 
 class AnyReply(models.Model):
     """The answer to a request that must not act twice. A subclass makes `key` unique."""
@@ -63,7 +65,11 @@ def claim(model: type[R], *, request: str, lasting: timedelta, **name: Any) -> t
             return earlier, False
         try:
             with transaction.atomic():
-                replies.filter(expires_at__lte=timezone.now()).delete()
+                expired = replies.filter(expires_at__lte=timezone.now())
+                # A day's replies can expire overnight, and the next request should not pay for them all.
+                replies.filter(pk__in=expired.values("pk")[:_SWEPT_AT_ONCE]).delete()
+                if earlier:
+                    expired.filter(pk=earlier.pk).delete()
                 return replies.create(**name, request=request, expires_at=timezone.now() + lasting), True
         except IntegrityError:
             if not replies.filter(**name).exists():

@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 from django.db import connection
 
+from blindpanel import sql
 from blindpanel.errors import NotFound, WrongState
 from blindpanel.locks import Busy
 from blindpanel.models import Study
@@ -16,6 +17,7 @@ from blindpanel.studies.access import actor_in
 from blindpanel.studies.roles import Can, Discipline, Role
 from deidentify.keys import custody, datakey
 from deidentify.keys.datakey import read_keys, sealed_models
+from deidentify.material import catalogue, sections
 from deidentify.models import Chunk
 from deidentify.roster.raters import check_raters
 from deidentify.storage import store
@@ -187,10 +189,10 @@ def test_work_that_is_killed_at_any_write_is_whole_or_absent(db, monkeypatch):
 
 def test_a_row_cannot_be_written_outside_the_commit(db):
     admin = World(loaded=False).admin
-    with pytest.raises(RuntimeError, match="at_commit"), working(admin, Can.MANAGE):
-        Study.objects.update(name="too early")
     with pytest.raises(RuntimeError, match="in place of `acting`"), working(admin, Can.MANAGE):
         tools.add_tool(admin, name="too early")
+    with pytest.raises(RuntimeError, match="at_commit"), working(admin, Can.MANAGE):
+        Study.objects.update(name="too early")
 
 
 def test_an_opening_that_is_killed_shows_nothing_and_can_be_repeated(committed, monkeypatch):
@@ -304,6 +306,17 @@ def test_a_rotation_or_a_shredding_that_is_killed_is_finished_by_the_chores(comm
     assert back_up(study) == []
 
 
+def test_the_chores_delete_what_a_killed_load_left_once_no_load_can_still_need_it(world, monkeypatch):
+    before = documents(world.study)
+    sections.put(world.study, sections.new_name(), {"0": b"rows"})
+    leftovers.sweep_all()
+    assert len(documents(world.study)) == len(before) + 1
+
+    monkeypatch.setattr(catalogue, "_ABANDONED_SECONDS", -60)
+    leftovers.sweep_all()
+    assert documents(world.study) == before
+
+
 def test_bulk_writers_pause_outside_their_transactions(transactional_db, monkeypatch):
     study, pauses = Study.objects.create(), []
     monkeypatch.setattr(locking, "TURN", 1e-9)
@@ -316,3 +329,8 @@ def test_bulk_writers_pause_outside_their_transactions(transactional_db, monkeyp
     # SQLite's longest sleep between two tries.
     assert seconds > 0.1
     assert not in_transaction
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite keeps no log of statements")
+def test_a_statement_that_postgresql_would_log_holds_no_value(db):
+    assert sql.rows("SELECT current_query(), %s::text", "sealed") == [("SELECT current_query(), $1::text", "sealed")]

@@ -4,6 +4,7 @@ It is kept twice: whole under the identity key, and as names and counts that pag
 """
 
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -26,6 +27,10 @@ LISTING = "sources"
 SECTIONS = "sections/"
 # Where 0.1.0 kept each file as one document.
 OLD_FILES = "material/"
+# The names of the sections that the sources list, for the site's chores, which have no identity key.
+_IN_USE = LISTING + "/sections"
+# No load takes this long, so a section of this age that no source lists was left by a crash.
+_ABANDONED_SECONDS = 6 * 3600
 LONGEST_CAPTION = 80
 # The stored totals are the same for these, so a custodian can change one for another.
 WORD_ROLES = (Role.CATEGORY, Role.IDENTIFIER, Role.TEXT)
@@ -86,6 +91,7 @@ def keep(key: IdentityKey, known: list[Source]) -> set[str]:
     study, before = key.study, _section_names(stored_sources(key))
     put_named(study, LISTING, [asdict(source) for source in known])
     store.put_json(study, LISTING, [{name: getattr(source, name) for name in _LISTED} for source in known])
+    store.put_json(study, _IN_USE, sorted(_section_names(known)))
     loaded = keyring(study)
     loaded.material_files = sum(source.files for source in known)
     loaded.material_rows = sum(source.rows for source in known)
@@ -96,6 +102,12 @@ def keep(key: IdentityKey, known: list[Source]) -> set[str]:
 def drop_sections(study: Study, names: set[str]) -> None:
     for name in names:
         store.drop_in_batches(study, f"{NAMED}{SECTIONS}{name}/")
+
+
+def drop_abandoned(study: Study) -> None:
+    unused = {name.split("/")[2] for name in store.names(study, NAMED + SECTIONS)}
+    unused -= set(store.get_json(study, _IN_USE) or [])
+    drop_sections(study, {name for name in unused if int(name.partition("-")[0]) < time.time() - _ABANDONED_SECONDS})
 
 
 @contextmanager

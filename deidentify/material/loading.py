@@ -9,8 +9,7 @@ import polars as pl
 
 from blindpanel import audit
 from blindpanel.errors import WrongState
-from blindpanel.studies.access import Actor, locked
-from blindpanel.studies.locking import alone
+from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
 from deidentify.intake.material_rows import FileRows
 from deidentify.keys.identity import IdentityKey
@@ -21,7 +20,7 @@ from deidentify.material.sorting import Sorter
 from deidentify.material.source import Column, Kind, Role, Section, Source
 from deidentify.roster import objectors
 from deidentify.roster.directory import CODE_TYPE, population_codes
-from deidentify.storage.work import at_commit
+from deidentify.storage.work import at_commit, working_in
 
 # Told how much is done, from 0 to 1.
 Progress = Callable[[float], None]
@@ -85,7 +84,7 @@ def recount_people(key: IdentityKey) -> None:
     """After the population has changed. Call it outside the study's lock."""
     before = catalogue.stored_sources(key)
     counts = [_people_in(key, source) for source in before]
-    with alone(key.study), locked(key.study):
+    with working_in(key.study):
         known = catalogue.stored_sources(key)
         for source, people in zip(before, counts, strict=True):
             # One that was changed meanwhile has been counted again.
@@ -118,7 +117,6 @@ def load_file(
 ) -> Loaded:
     """`codes` are those of the roster that the file is matched with."""
     actor.require(Can.HOLD_KEY)
-    sections.drop_abandoned(actor.study, catalogue.sources(key))
     source, by_field = shaped(place, file.reading)
     with writing(key, source) as writer:
         already = add_file(writer, codes, file, by_field, progress)

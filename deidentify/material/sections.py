@@ -17,13 +17,11 @@ from blindpanel.models import Study
 from blindpanel.studies import batches
 from deidentify.keys.identity import NAMED, IdentityKey, seal_for_custodians
 from deidentify.material import totals
-from deidentify.material.catalogue import SECTIONS, drop_sections
+from deidentify.material.catalogue import SECTIONS
 from deidentify.material.source import Role, Section, Source
 from deidentify.storage import store
 
 PART_ROWS = 8000
-# No load takes this long, so a section of this age that no source lists was left by a crash.
-_ABANDONED_SECONDS = 6 * 3600
 
 CHANGED = "This source was changed meanwhile. Please try again."
 
@@ -115,10 +113,3 @@ def complete(source: Source, rows: pl.DataFrame) -> pl.DataFrame:
         blank = pl.repeat("" if kind == pl.String else None, pl.len(), dtype=kind)
         columns.append(pl.col(name) if name in rows.columns else blank.alias(name))
     return rows.select(columns)
-
-
-def drop_abandoned(study: Study, known: list[Source]) -> None:
-    stored = {name.split("/")[2] for name in store.names(study, NAMED + SECTIONS)}
-    for source in known:
-        stored -= {section.name for section in source.sections}
-    drop_sections(study, {name for name in stored if int(name.partition("-")[0]) < time.time() - _ABANDONED_SECONDS})

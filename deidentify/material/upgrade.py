@@ -4,8 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from blindpanel.errors import WrongState
-from blindpanel.studies.access import locked
-from blindpanel.studies.locking import alone
 from blindpanel.tables.table import Table
 from deidentify.intake.material import read_material
 from deidentify.intake.material_rows import FileRows
@@ -13,6 +11,7 @@ from deidentify.keys.identity import NAMED, IdentityKey
 from deidentify.material import catalogue, loading, placing
 from deidentify.roster.people import Roster
 from deidentify.storage import store
+from deidentify.storage.work import working_in
 
 
 def convert_old_files(key: IdentityKey) -> None:
@@ -43,7 +42,7 @@ def _convert(key: IdentityKey, name: str, file: dict[str, Any]) -> None:
     with loading.writing(key, source) as writer:
         loading.add_file(writer, codes, FileRows(reading, strict=False), by_field)
         source = writer.counted()
-        with alone(key.study), locked(key.study):
+        with working_in(key.study):
             if not store.has(key.study, NAMED + name):
                 raise WrongState("Another request is converting the case material. Please try again in a moment.")
             known = catalogue.stored_sources(key)

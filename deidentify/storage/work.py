@@ -7,7 +7,7 @@ from functools import partial
 from typing import ParamSpec
 
 from blindpanel.models import Member, Study
-from blindpanel.studies.access import Actor, acting, require_current, require_unshredded
+from blindpanel.studies.access import Actor, require_current, require_unshredded
 from blindpanel.studies.locking import alone, is_locked, no_stray_writes, tidying, turn
 from blindpanel.studies.roles import Can
 from deidentify.storage import store
@@ -29,22 +29,25 @@ def working(actor: Actor, right: Can) -> Iterator[Member]:
 
     Inside another `working`, or in the study's lock, it becomes part of that.
     """
-    member, study = actor.require(right), actor.study
-    if is_locked():
-        with acting(actor, right):
-            yield member
-        return
+    member = actor.require(right)
+    with working_in(actor.study):
+        require_current(member)
+        require_unshredded(actor.study)
+        yield member
+
+
+@contextmanager
+def working_in(study: Study) -> Iterator[None]:
+    """`working`, for work that is nobody's action."""
     with alone(study):
         study.refresh_from_db()
-        require_current(member)
-        require_unshredded(study)
-        if _thread.steps is not None:
-            yield member
+        if is_locked() or _thread.steps is not None:
+            yield
             return
         steps = _thread.steps = []
         try:
             with store.gathering(study) as changes, no_stray_writes():
-                yield member
+                yield
         finally:
             _thread.steps = None
         if changes or steps:

@@ -36,10 +36,12 @@ def queue_order(protocol: Protocol, items: Sequence[Item], seat: str, seed: byte
         return originals
     stream = RandomStream(seed, f"order/{seat}")
     queue = stream.shuffled(originals)
+    # A case only ever moves back, so the search for it starts where it was dealt.
+    dealt = {label: place for place, label in enumerate(queue)}
     for item in items:
-        if item.is_repeat and item.cases[0] in queue:
+        if item.is_repeat and (first := item.cases[0]) in dealt:
             # In the later half of what follows the first showing, so that the answer is no longer fresh.
-            earliest = (queue.index(item.cases[0]) + len(queue) + 2) // 2
+            earliest = (queue.index(first, dealt[first]) + len(queue) + 2) // 2
             queue.insert(earliest + stream.below(len(queue) + 1 - earliest), item.label)
     return queue
 

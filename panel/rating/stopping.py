@@ -1,5 +1,6 @@
 """The two ways in which a round spares its raters' time. The caller holds the study's lock."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db.models import Max
@@ -22,10 +23,7 @@ def reconsider(round: Round, cases: Iterable[Case]) -> None:
     if protocol.stop_early:
         _count_blocks(round)
     elif protocol.stop_at_majority:
-        due = _answers_due(round)
-        for case in cases:
-            if not case.for_everyone:
-                _decide(round, case, protocol.adjudicate, due)
+        _decide(round, [case for case in cases if not case.for_everyone])
 
 
 def waits_for_seats(round: Round) -> bool:
@@ -42,13 +40,22 @@ def _answers_due(round: Round) -> int | None:
     return answers_due(protocol, first_panel(round))
 
 
-def _decide(round: Round, case: Case, adjudicate: bool, due: int | None) -> None:
-    answers = [rating.answer for rating in current_ratings(round, case=case, seat__adjudicator=False)]
+def _decide(round: Round, cases: list[Case]) -> None:
+    if not cases:
+        return
+    given, due = by_item(current_ratings(round, case__in=cases, seat__adjudicator=False)), _answers_due(round)
+    adjudicate = round.protocol.adjudicate
+    owed: Counter[int] = Counter()
     if due is None:
-        waiting = case.assignments.filter(version=0, seat__adjudicator=False).count()
-    else:
-        waiting = max(due - len(answers), 0)
-    Case.objects.filter(pk=case.pk).update(decided=is_decided(answers, waiting, adjudicate=adjudicate))
+        unanswered = Assignment.objects.filter(case__in=cases, version=0, seat__adjudicator=False)
+        owed.update(unanswered.values_list("case", flat=True))
+    alike = defaultdict(list)
+    for case in cases:
+        answers = list(given.get(case.label, {}).values())
+        waiting = owed[case.pk] if due is None else max(due - len(answers), 0)
+        alike[is_decided(answers, waiting, adjudicate=adjudicate)].append(case.pk)
+    for decided, ids in alike.items():
+        Case.objects.filter(pk__in=ids).update(decided=decided)
 
 
 def _count_blocks(round: Round) -> None:

@@ -5,9 +5,10 @@ from contextlib import suppress
 from blindpanel.locks import Busy
 from blindpanel.models import Study
 from blindpanel.studies import batches
-from blindpanel.studies.locking import alone
+from blindpanel.studies.locking import alone, tidying
 from deidentify.keys.datakey import finish_rotation, read_keys, sealed_models
 from deidentify.keys.identity import NAMED
+from deidentify.material import catalogue
 from deidentify.storage import store
 from panel.models import Assignment, Case, Rating
 from panel.rating import seating
@@ -17,10 +18,11 @@ from panel.rounds.lifecycle import UNDER_WAY
 def sweep_all() -> None:
     """A study in which somebody is at work is left for the next time."""
     for study in Study.objects.all():
-        with suppress(Busy), alone(study, wait=False):
+        with tidying(), suppress(Busy), alone(study, wait=False):
             sweep(study)
-        if len(read_keys(study)) > (0 if study.shredded_at else 1):
-            finish_rotation(study)
+        with tidying():
+            if len(read_keys(study)) > (0 if study.shredded_at else 1):
+                finish_rotation(study)
 
 
 def sweep(study: Study) -> None:
@@ -30,6 +32,7 @@ def sweep(study: Study) -> None:
         _delete_sealed(study)
         return
     store.sweep(study)
+    catalogue.drop_abandoned(study)
     if study.identities_destroyed_at:
         # From a log that was being loaded at the time.
         store.drop_in_batches(study, NAMED)

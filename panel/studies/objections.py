@@ -127,5 +127,5 @@ def _prepare_again(actor: Actor, key: IdentityKey, round: Round) -> None:
             review.prepare_cases(actor, round, key, keep_approval=True)
         except WrongState:
             # Nobody else who was drawn has material.
-            with acting(actor, Can.HOLD_KEY):
+            with working(actor, Can.HOLD_KEY):
                 drop_trace(round)
