@@ -4,21 +4,19 @@ import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
-from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from blindpanel import audit
-from blindpanel.accounts import passkeys, spare_codes
+from blindpanel.accounts import credentials, passkeys, spare_codes
+from blindpanel.accounts.credentials import Credential
 from blindpanel.accounts.models import Link, Site
-from blindpanel.accounts.passwords import check_strength
 from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
 from blindpanel.models import Study, User
 from blindpanel.ops.keyfolder import secret_was_replaced
@@ -41,23 +39,6 @@ class Shut(Forbidden):
     title = "You cannot sign in"
 
 
-@dataclass(frozen=True)
-class Credential:
-    """What someone will sign in with: a password, a passkey, or their identity at the single sign-on provider."""
-
-    password: str | None = None
-    sso_identity: str = ""
-    passkey: passkeys.Passkey | None = None
-
-
-@dataclass(frozen=True)
-class _Checked:
-    """A credential whose password is strong enough and hashed. That is slow, so it is done before taking the lock."""
-
-    credential: Credential
-    password_hash: str
-
-
 def first_account_token() -> str:
     """Only someone who can read the key folder or the server's output knows it. It works while there is no account."""
     return salted_hmac("blindpanel.first-account", "", algorithm="sha256").hexdigest()
@@ -74,17 +55,19 @@ def check_first_account_token(token: str) -> None:
 
 
 def make_first_account(token: str, *, email: str, name: str, credential: Credential) -> User:
-    checked = _check(credential, User(email=email, name=name))
+    checked = credentials.check(credential, User(email=email, name=name))
     with _changing_accounts():
         check_first_account_token(token)
-        return _create(checked, email=email.lower(), name=name, is_operator=True, may_start_studies=True)
+        return credentials.create_account(
+            checked, email=email.lower(), name=name, is_operator=True, may_start_studies=True
+        )
 
 
 def join_by_invitation(token: str, *, name: str, credential: Credential) -> User:
     """For someone who has no account yet."""
-    checked = _check(credential, User(email=membership.find_invitation(token).email, name=name))
+    checked = credentials.check(credential, User(email=membership.find_invitation(token).email, name=name))
     with _changing_accounts():
-        user = _create(checked, email=membership.find_invitation(token).email, name=name)
+        user = credentials.create_account(checked, email=membership.find_invitation(token).email, name=name)
         membership.accept_invitation(user, token)
     return user
 
@@ -126,7 +109,7 @@ def has_app(user: User) -> bool:
 def use_link(token: str, *, name: str = "", credential: Credential | None = None) -> User:
     """Make the account, or open it again. A link that resets only the second factor takes no credential."""
     link = find_link(token)
-    checked = _check(credential, link.user or User(email=link.email, name=name)) if credential else None
+    checked = credentials.check(credential, link.user or User(email=link.email, name=name)) if credential else None
     with _changing_accounts():
         link = find_link(token)
         if needs_credential(link) != (credential is not None):
@@ -137,18 +120,18 @@ def use_link(token: str, *, name: str = "", credential: Credential | None = None
         if link.user is None:
             assert checked
             rights = {"is_operator": link.is_operator, "may_start_studies": link.may_start_studies}
-            return _create(checked, email=link.email, name=name, **rights)
+            return credentials.create_account(checked, email=link.email, name=name, **rights)
         if checked:
-            _set(link.user, checked)
+            credentials.assign(link.user, checked)
             end_sessions(link.user)
         log.info("reset link used: user=%d", link.user.pk)
         return link.user
 
 
 def change_password(user: User, password: str) -> None:
-    checked = _check(Credential(password, user.sso_identity), user)
+    checked = credentials.check(Credential(password, user.sso_identity), user)
     with as_signed_in(user):
-        _set(user, checked)
+        credentials.assign(user, checked)
         end_sessions(user)
     log.info("password changed: user=%d", user.pk)
 
@@ -177,7 +160,7 @@ def remove_passkey(user: User, passkey_id: int) -> None:
 def link_sso(user: User, identity: str) -> None:
     """Only once the user has shown both that identity and their own sign-in."""
     with as_signed_in(user):
-        _check_unlinked(identity)
+        credentials.check_unlinked(identity)
         user.sso_identity = identity
         user.save(update_fields=["sso_identity"])
     log.info("single sign-on linked: user=%d", user.pk)
@@ -220,7 +203,7 @@ def offer_account(operator: User, *, email: str, is_operator: bool, may_start_st
     """Return the token of a one-time link. It replaces any earlier one for the address."""
     require_operator(operator)
     with _changing_accounts():
-        _check_new_address(email.lower())
+        credentials.check_new_address(email.lower())
         log.info("account offered: by=%d operator=%s", operator.pk, is_operator)
         return _new_link(email.lower(), NEW_ACCOUNT_LIFE, is_operator=is_operator, may_start_studies=may_start_studies)
 
@@ -260,7 +243,7 @@ def reset(operator: User | None, user_id: int, *, password: bool, second_factor:
     with _changing_accounts():
         user = find_account(user_id)
         if password:
-            _set(user, _check(Credential(), user))
+            credentials.assign(user, credentials.check(Credential(), user))
         if second_factor:
             Authenticator.objects.filter(user=user).delete()
         end_sessions(user)
@@ -297,42 +280,6 @@ def as_signed_in(user: User) -> Iterator[None]:
         if not User.objects.filter(pk=user.pk, credentials_changed_at=user.credentials_changed_at).exists():
             raise Forbidden("Your sign-in has ended. Nothing was changed.")
         yield
-
-
-def _check(credential: Credential, owner: User) -> _Checked:
-    if credential.password is not None:
-        check_strength(credential.password, owner)
-    return _Checked(credential, make_password(credential.password))
-
-
-def _create(checked: _Checked, *, email: str, **fields: Any) -> User:
-    _check_new_address(email)
-    Link.objects.filter(email=email).delete()
-    user = User.objects.create(email=email, **fields)
-    _set(user, checked)
-    log.info("account made: user=%d", user.pk)
-    return user
-
-
-def _set(user: User, checked: _Checked) -> None:
-    credential = checked.credential
-    if credential.passkey:
-        passkeys.add(user, credential.passkey)
-    if credential.sso_identity not in ("", user.sso_identity):
-        _check_unlinked(credential.sso_identity)
-    user.password = checked.password_hash
-    user.sso_identity = credential.sso_identity
-    user.save(update_fields=["password", "sso_identity"])
-
-
-def _check_new_address(email: str) -> None:
-    if User.objects.filter(email=email).exists():
-        raise WrongState("There is already an account for this e-mail address.")
-
-
-def _check_unlinked(identity: str) -> None:
-    if User.objects.filter(sso_identity=identity).exists():
-        raise WrongState("This single sign-on identity already belongs to another account.")
 
 
 def _new_link(email: str, valid_for: timedelta, **fields: Any) -> str:

@@ -17,6 +17,8 @@ MIN_GUESSES = 10**10
 RATED_LENGTH = 40
 # What anyone would try on this site. The person's name and address, and the site's host name, count too.
 SITE_WORDS = ["blind", "panel", "blindpanel", "insider", "password", "passphrase", "custodian", "rater"]
+# zxcvbn takes each space for a secret of its own, so the words are also rated run together.
+_AFTER_A_WORD = re.compile(r"(?<=[^\W\d_]{3})[\s.,_-]+")
 
 # The C library keeps a hash's memory for the thread that used it, so one thread does them all.
 _hashing = ThreadPoolExecutor(1, "hashing")
@@ -48,7 +50,8 @@ def check_strength(secret: str, user: User, *, called: str = "password") -> None
         raise BadInput(f"A {called} needs at least {MIN_LENGTH} characters. {advice}")
     if is_bad_password(secret) or is_bad_password(secret.lower()):
         raise BadInput(f"This {called} has leaked from other sites, so attackers try it first. {advice}")
-    if zxcvbn(secret[:RATED_LENGTH], _obvious_words(user)).guesses < MIN_GUESSES:
+    spellings = {secret[:RATED_LENGTH], _AFTER_A_WORD.sub("", secret)[:RATED_LENGTH]}
+    if any(zxcvbn(spelling, _obvious_words(user)).guesses < MIN_GUESSES for spelling in spellings):
         raise BadInput(
             f"This {called} is too easy to guess. Avoid common phrases, repeats, rows of keys, dates, "
             f"your own name and this site's. {advice}"

@@ -28,6 +28,8 @@ def test_passwords_are_hashed_with_argon2id():
         ("ManchesterUnited", "leaked"),
         ("BlindPanel2026", "too easy"),
         ("QuillaBrandvold1!", "too easy"),
+        ("Quilla Brandvold 2026", "too easy"),
+        ("blind-panel-password", "too easy"),
         ("Hexworthy-2026", "too easy"),
         ("q.brandvold@hexworthy.example", "too easy"),
         ("walnut" * 80, "too easy"),
