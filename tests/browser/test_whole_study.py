@@ -7,12 +7,13 @@ import pytest
 from django.urls import reverse
 
 from blindpanel.accounts.actions import first_account_token
-from tests.world import PASSPHRASE, PASSWORD, material_file, roster_file, scores_file
+from tests.blindpanel.signing import NEW_PASSWORD
+from tests.world import PASSPHRASE, material_file, roster_file, scores_file
 
 PEOPLE = 40
 # Only the four top-ranked people's material says this.
 TELLING = "Threatened to take the customer list along."
-NEW_PASSWORD = {"New password": PASSWORD, "The same again": PASSWORD}
+CHOSEN = {"New password": NEW_PASSWORD, "The same again": NEW_PASSWORD}
 
 
 def material():
@@ -26,12 +27,12 @@ def invite(admin, tab, name, role, **post):
     admin.press("Members").press("Invite a member")
     admin.fill({"E-mail address": f"{name.lower()}@example.org", f"{role}.": True, **post}).look("invite")
     link = admin.press("Make the link").look("invitation-link").page.locator("#secret").inner_text()
-    return tab().go(link).look("join").fill({"Your name": name, **NEW_PASSWORD}).press("Join")
+    return tab().go(link).look("join").fill({"Your name": name, **CHOSEN}).press("Join")
 
 
 def set_up(tab):
     admin = tab().go(reverse("first-account", args=[first_account_token()])).look("first-account")
-    admin.fill({"Your name": "Ada", "E-mail address": "ada@example.org", **NEW_PASSWORD}).press("Make the account")
+    admin.fill({"Your name": "Ada", "E-mail address": "ada@example.org", **CHOSEN}).press("Make the account")
     admin.look("no-studies").press("Start a study").look("start-study")
     admin.fill({"Name": "Invented pilot"}).press("Start the study").look("study-new")
     assert "Invite a custodian" in admin.text

@@ -53,7 +53,7 @@ _LIGHT_TO_READ = _any_of(
     f"{_STUDY}/data/material/progress/",
 )
 _FIRST_PAGE = re.compile("/studies/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/")
-_SIGNING_IN = re.compile("/(sign-in|sign-out|account|welcome|invitations|links|demo)/.*")
+_SIGNING_IN = re.compile("/(sign-in|sign-out|account|join|welcome|invitations|links|demo)/.*")
 _TAKES_A_PIECE = re.compile(f"(/api/v1)?{_STUDY}/data/material/pieces/?")
 _TAKES_A_FILE = _any_of(
     rf"(/api/v1)?{_STUDY}/(data/(roster|material|outcomes|groups)|coded-copy|rounds/\d+/scenarios)/?",
