@@ -1,8 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8000
+DIST ?= dist
 BIN := .venv/bin
 
-.PHONY: demo test check fix
+.PHONY: demo test check fix dist
 
 demo: .venv/installed
 	$(BIN)/python manage.py demo --port $(PORT)
@@ -20,6 +21,15 @@ check: .venv/installed-dev
 fix: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+# The wheel, and a CycloneDX bill of materials of what it runs on: the pinned versions, with their licences.
+dist: .venv/installed-dev
+	$(BIN)/uv build --quiet --wheel --python $(BIN)/python --out-dir "$(DIST)"
+	runtime=$$(mktemp -d) && trap 'rm -r $$runtime' EXIT && \
+	$(BIN)/uv venv --quiet --python $(BIN)/python $$runtime && \
+	$(BIN)/uv pip install --quiet --python $$runtime -r pyproject.toml --all-extras -c requirements-dev.txt && \
+	$(BIN)/cyclonedx-py environment $$runtime --pyproject pyproject.toml --gather-license-texts \
+		--output-reproducible --output-file "$(DIST)/blindpanel.cdx.json"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -12,7 +12,6 @@ from dataclasses import asdict
 from allauth.account.utils import get_next_redirect_url
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -21,7 +20,7 @@ from django.views.decorators.http import require_GET
 from blindpanel.accounts import actions, gate, joining, oidc, passkeys
 from blindpanel.accounts.adapters import SSO_TO_LINK
 from blindpanel.digests import canonical, digest
-from blindpanel.errors import Forbidden, NotFound
+from blindpanel.errors import Forbidden
 from blindpanel.models import User
 from blindpanel.ops.environment import Provider
 from blindpanel.studies import membership
@@ -53,7 +52,6 @@ class Refused(Forbidden):
 
 
 @require_GET
-@login_not_required
 def start(request: HttpRequest) -> HttpResponse:
     """Reached by a link, since the CSP lets no form lead to another site.
 
@@ -77,7 +75,6 @@ def start(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-@login_not_required
 def callback(request: HttpRequest) -> HttpResponse:
     with _provider() as provider:
         code = oidc.code_in(request.GET)
@@ -102,8 +99,7 @@ def callback(request: HttpRequest) -> HttpResponse:
 @contextmanager
 def _provider() -> Iterator[Provider]:
     """Whatever cause the page names, the log names too."""
-    if settings.SSO_PROVIDER is None:
-        raise NotFound("This site has no single sign-on.")
+    assert settings.SSO_PROVIDER
     try:
         yield settings.SSO_PROVIDER
     except (oidc.SsoFailed, Refused) as problem:

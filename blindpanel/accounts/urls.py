@@ -1,3 +1,6 @@
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from blindpanel.accounts import (
@@ -9,9 +12,20 @@ from blindpanel.accounts import (
     own_sessions,
     second_factor,
     signing_in,
-    sso,
     unsent_forms,
 )
+from blindpanel.errors import NotFound
+
+
+@login_not_required
+def single_sign_on(request: HttpRequest, step: str) -> HttpResponse:
+    if settings.SSO_PROVIDER is None:
+        raise NotFound("This site has no single sign-on.")
+    # Its libraries take memory that a site without a provider can keep.
+    from blindpanel.accounts import sso
+
+    return getattr(sso, step)(request)
+
 
 urlpatterns = [
     path("join/", links.open_link, name="open-link"),
@@ -20,8 +34,8 @@ urlpatterns = [
     path("invitations/<slug:token>/", joining.invitation, name="invitation"),
     path("links/<slug:token>/", joining.account_link, name="account-link"),
     path("sign-in/link/", joining.back_to_link, name="back-to-link"),
-    path("sign-in/with/sso/", sso.start, name="sso"),
-    path("sign-in/with/sso/callback/", sso.callback, name="sso-callback"),
+    path("sign-in/with/sso/", single_sign_on, {"step": "start"}, name="sso"),
+    path("sign-in/with/sso/callback/", single_sign_on, {"step": "callback"}, name="sso-callback"),
     # django-allauth looks for these two by name.
     path("sign-in/", signing_in.sign_in, name="account_login"),
     path("sign-in/code/", signing_in.give_code, name="mfa_authenticate"),
