@@ -118,25 +118,24 @@ def _prepare(actor: Actor, round: Round) -> None:
     with derived.making(round):
         if not derived.has(round, abridged):
             # It comes last, so it stands for all the rest.
-            derived.keep(round, {abridged: EVALUATIONS[round.protocol.method].abridge(_compute(actor, round))})
+            derived.keep(round, abridged, EVALUATIONS[round.protocol.method].abridge(_compute(actor, round)))
 
 
 def _compute(actor: Actor, round: Round) -> Json:
     """Whatever is not stored yet. No lock of the database is held meanwhile, so no rater waits for it."""
     record = cache(lambda: closed.record_of(actor, round))
     if not derived.has(round, _name(round, "results")):
-        derived.keep(round, {_name(round, "results"): compute_results(record())})
+        derived.keep(round, _name(round, "results"), compute_results(record()))
     result = _read(round, "results")
     _record_once(actor, round, result)
     if "finding" not in result:
-        derived.keep(round, {_name(round, "finding"): compute_results(record())["finding"]})
+        derived.keep(round, _name(round, "finding"), compute_results(record())["finding"])
 
     # 0.1.0 stored the cases in one piece.
     rows = _read(round, "cases") or [vars(row) for row in case_rows(record())]
-    parts = {_name(round, "cases", "flagged-by"): [list(row["ranks"]) for row in rows]}
+    derived.keep(round, _name(round, "cases", "flagged-by"), [list(row["ranks"]) for row in rows])
     for part, start in enumerate(range(0, len(rows), CASES_A_PART)):
-        parts[_name(round, "cases", part)] = rows[start : start + CASES_A_PART]
-    derived.keep(round, parts)
+        derived.keep(round, _name(round, "cases", part), rows[start : start + CASES_A_PART])
     return _with_finding(round, result)
 
 

@@ -100,6 +100,10 @@ class InventedStudy:
         self.check_raters()
         return self
 
+    def load_roster(self, people: int) -> None:
+        self._upload(RosterUpload(self.admin), people)
+        self.check_raters()
+
     def _upload(self, upload: Upload[Any], people: int, **options: Any) -> None:
         key = custody.unlock(self.admin, PASSPHRASE, to=upload.key_use)
         known = upload.people(key)
@@ -111,7 +115,8 @@ class InventedStudy:
 
     def draft(self, drawn: int, **choices: Any) -> Round:
         half = drawn // 2
-        protocol = Protocol(tools=(self.tool.entry,), flagged=half, controls=half, **_RUBRIC | choices)
+        usual: dict[str, Any] = {"tools": (self.tool.entry,), "flagged": half, "controls": half}
+        protocol = Protocol(**usual | _RUBRIC | choices)
         return actions.start_round(self.admin, protocol)
 
     def frozen(self, drawn: int, **choices: Any) -> Round:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, hypergeom
 
 from evaluation.metrics.enrichment import (
     ALL_HITS,
@@ -23,7 +23,7 @@ from evaluation.metrics.enrichment import (
     savings,
     share_on_list,
 )
-from evaluation.metrics.estimate import Estimate
+from evaluation.metrics.estimate import Estimate, Floats
 from evaluation.metrics.monotone import mapped
 from evaluation.metrics.proportions import DEFAULT, Intervals, Ranged, mover_ratio_limits
 from evaluation.shapes.lists import Enrichment, Group, Rates
@@ -151,8 +151,21 @@ def thinned_p(strata: Strata) -> float:
     )
     chance = np.outer(binom.pmf(hits, others.hits, kept), binom.pmf(cleared, others.cleared.hits, kept))
     added = hits[:, None]
-    p = fisher_p(flagged.hits, flagged.judged, controls.hits + added, controls.judged + added + cleared)
+    p = _fisher_along(flagged, controls.hits + added, controls.judged + added + cleared)
     return min(float((chance * p).sum() + max(1 - chance.sum(), 0.0)), 1.0)
+
+
+def _fisher_along(flagged: Group, control_hits: np.ndarray, controls: np.ndarray) -> Floats:
+    """`fisher_p` for rows of tables, each with one more cleared control than the last. Only a row's end is summed anew.
+
+    The p is the chance that a random list has so many hits. A further person takes the place of any one on that list
+    with a chance of 1 in everyone. So the p falls by the chance of exactly so many hits, times hits over everyone.
+    """
+    everyone = flagged.judged + controls[:, :-1]
+    exactly = np.exp(hypergeom.logpmf(flagged.hits, everyone, flagged.hits + control_hits, flagged.judged))
+    last = fisher_p(flagged.hits, flagged.judged, control_hits, controls[:, -1:])
+    falls = np.hstack([exactly * flagged.hits / (everyone + 1), last])
+    return np.minimum(falls[:, ::-1].cumsum(axis=1)[:, ::-1], 1.0)
 
 
 def stratified_enrichment(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import MISSING, Field, fields, is_dataclass
 from enum import Enum
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
@@ -21,6 +22,8 @@ IfPresent = Annotated[T | None, "if present"]
 
 
 def as_json(value: Any) -> Any:
+    if value is None or type(value) in (int, str):
+        return value
     if is_dataclass(value) and not isinstance(value, type):
         return _write_fields(value)
     if isinstance(value, Mapping):
@@ -39,14 +42,19 @@ def as_json(value: Any) -> Any:
 def from_json(shape: type[T], data: Json) -> T:
     """A field that `data` lacks takes its default, and a key that `shape` lacks is ignored."""
     values = {}
-    for field in fields(shape):  # type: ignore[arg-type]
-        if _mark(field) == "inline":
+    for field, mark in _marked_fields(shape):  # type: ignore[arg-type]
+        if mark == "inline":
             values[field.name] = _read(field.type, data)
         elif field.name in data:
             values[field.name] = _read(field.type, data[field.name])
-        elif _mark(field) == "if present":
+        elif mark == "if present":
             values[field.name] = None
     return shape(**values)
+
+
+@cache
+def _marked_fields(shape: type) -> list[tuple[Field, str]]:
+    return [(field, _mark(field)) for field in fields(shape)]
 
 
 def _mark(field: Field) -> str:
@@ -55,8 +63,8 @@ def _mark(field: Field) -> str:
 
 def _write_fields(value: Any) -> Json:
     written: Json = {}
-    for field in fields(value):
-        part, mark = getattr(value, field.name), _mark(field)
+    for field, mark in _marked_fields(type(value)):
+        part = getattr(value, field.name)
         if mark and part is None:
             continue
         if mark == "inline":
@@ -67,6 +75,8 @@ def _write_fields(value: Any) -> Json:
 
 
 def _read(shape: Any, value: Any) -> Any:
+    if type(value) is shape:
+        return value
     origin, inner = get_origin(shape), get_args(shape)
     if origin is Annotated:
         return _read(inner[0], value)
@@ -93,8 +103,8 @@ def _read(shape: Any, value: Any) -> Any:
 
 def _read_one_of(shapes: tuple[Any, ...], value: Any) -> Any:
     """As the first of the shapes whose keys are all there. An inline part that was None has left no keys."""
-    if value is None:
-        return None
+    if value is None or type(value) is shapes[0]:
+        return value
     for shape in shapes:
         if shape is not NoneType and (not is_dataclass(shape) or _has_keys(shape, value)):
             return _read(shape, value)
@@ -102,8 +112,8 @@ def _read_one_of(shapes: tuple[Any, ...], value: Any) -> Any:
 
 
 def _has_keys(shape: Any, data: Json) -> bool:
-    for field in fields(shape):
+    for field, mark in _marked_fields(shape):
         has_default = field.default is not MISSING or field.default_factory is not MISSING
-        if not has_default and not _mark(field) and field.name not in data:
+        if not has_default and not mark and field.name not in data:
             return False
     return True

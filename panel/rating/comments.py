@@ -137,7 +137,7 @@ def _commented(round: Round) -> dict[str, list[str]]:
         for rating in each_current(round):
             if sealed := rating.sealed_comment:
                 found[comment_digest(round.study_id, sealed)[:16]] = [rating.seat, rating.item, sealed.hex()]
-        derived.keep(round, {"commented": found})
+        derived.keep(round, "commented", found)
     return dict(sorted(found.items()))
 
 

@@ -18,17 +18,30 @@ from panel.rounds import lifecycle
 from panel.uploads.scenario_file import Scenario
 
 MIN_SCENARIOS = 3
+# These keep a round's results and bundle within what `verify` reads.
+MAX_OUTPUTS = 100_000
+MAX_NAME = 200
 
 
 def load_scenarios(actor: Actor, round: Round, scenarios: list[Scenario]) -> None:
     with lifecycle.working_on(actor, round, Can.MANAGE, State.DRAFT):
         if round.protocol.draws_people:
             raise WrongState("This round draws people. Choose the scenario method in its protocol first.")
-        if not MIN_SCENARIOS <= len(scenarios) <= MAX_ARM:
-            raise BadInput(f"A round needs from {MIN_SCENARIOS} to {MAX_ARM:,} scenarios.")
+        _check_size(scenarios)
         by_name = {scenario.name: asdict(scenario) for scenario in scenarios}
         store.put_json(actor.study, round.stored("scenarios"), dict(sorted(by_name.items())))
         at_commit(lifecycle.record, actor, round, "round.scenarios_loaded", scenarios=len(scenarios))
+
+
+def _check_size(scenarios: list[Scenario]) -> None:
+    if not MIN_SCENARIOS <= len(scenarios) <= MAX_ARM:
+        raise BadInput(f"A round needs from {MIN_SCENARIOS} to {MAX_ARM:,} scenarios.")
+    models = {model for scenario in scenarios for model in scenario.outputs}
+    if len(models) * len(scenarios) > MAX_OUTPUTS:
+        most = MAX_OUTPUTS // len(scenarios)
+        raise BadInput(f"With {len(scenarios):,} scenarios, a round takes at most {most:,} models. Choose fewer.")
+    if any(len(name) > MAX_NAME for name in (*models, *(scenario.name for scenario in scenarios))):
+        raise BadInput(f"The name of a scenario or model is longer than {MAX_NAME} characters. Shorten it.")
 
 
 def has_scenarios(round: Round) -> bool:
