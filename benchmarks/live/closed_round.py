@@ -77,7 +77,8 @@ def _answer_all(rater: Actor, seat: Seat, answer_to: Callable[[str], Answer]) ->
     ratings, entries = [], []
     for assignment, label in seat.assignments.values_list("pk", "case__label"):
         number += 1
-        answer, rest = answer_to(label).as_json(), {"comment": "", "salt": os.urandom(16).hex()}
+        answer = answer_to(label).as_json()
+        rest: dict[str, Any] = {"comment": "", "salt": os.urandom(16).hex()}
         rating = key.seal_json(Rating(assignment_id=assignment, version=1), answer | rest)
         ratings.append(of_study | {"assignment_id": assignment, "version": 1, "entry": number, "sealed": rating.sealed})
         place: dict[str, Any] = {"round_number": round.number, "seat": seat.label, "item": label, "version": 1}

@@ -63,7 +63,8 @@ def _mark(field: Field) -> str:
 
 def _write_fields(value: Any) -> Json:
     written: Json = {}
-    for field, mark in _marked_fields(type(value)):
+    shape: type = type(value)
+    for field, mark in _marked_fields(shape):
         part = getattr(value, field.name)
         if mark and part is None:
             continue

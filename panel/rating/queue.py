@@ -130,7 +130,7 @@ def standing(seat: Seat) -> Standing:
 
 def has_work(seat: Seat) -> bool:
     """Whether resuming would bring a case."""
-    return seat.assignments.filter(version=0, position__gt=0).exists() or _due(seat).exists()
+    return _unanswered(seat).filter(version=0, position__gt=0).exists() or _due(seat).exists()
 
 
 def overview(seat: Seat) -> list[tuple[int, str, bool]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef
 from django.utils import timezone
 
 from blindpanel import sql
@@ -56,10 +56,12 @@ class Panel:
 
 def progress(actor: Actor, round: Round) -> list[Progress]:
     actor.require(Can.SEE_REPORT)
-    seats = round.seats.select_related("member__user").annotate(
-        answered=Count("assignments__answered_at"), assigned=Count("assignments")
-    )
-    return [Progress(seat, seat.answered, seat.assigned, not has_work(seat)) for seat in seats.order_by("number")]
+    found = []
+    for seat in round.seats.select_related("member__user").order_by("number"):
+        # Each count reads an index alone. One join for all seats would sort every assignment.
+        assigned, waiting = seat.assignments.count(), seat.assignments.filter(answered_at=None).count()
+        found.append(Progress(seat, assigned - waiting, assigned, not waiting or not has_work(seat)))
+    return found
 
 
 def seats_with_work(round: Round) -> list[Seat]:
