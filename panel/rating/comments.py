@@ -52,6 +52,9 @@ def has_comments(actor: Actor, round: Round) -> bool:
 
 def open_comments(actor: Actor, round: Round, key: IdentityKey, part: slice = slice(None)) -> list[Comment]:
     _require_review(actor, round)
+    # Written scenarios take no comments, and have no people to look up.
+    if not round.protocol.draws_people:
+        return []
     people, drawn, decided = directory.everyone(key), documents.draw_of(round), _decisions(round)
     redaction = redactor(key, people)
     subjects = {item.label: [people.index[drawn.codes[case]] for case in item.cases] for item in drawn.items}

@@ -88,3 +88,8 @@ def test_comments_stay_shut_before_close_and_to_other_roles(world):
     for actor in (world.custodian, world.raters[0]):
         with pytest.raises(Forbidden):
             comments.released_comments(actor, round)
+
+
+def test_a_round_of_scenarios_has_no_comments_to_open(world):
+    round = world.round(State.CLOSED, "scenarios")
+    assert comments.open_comments(world.custodian, round, world.key) == []
