@@ -78,6 +78,13 @@ def unreadable_rows(study: Study) -> int:
     return count
 
 
+def staged_rows(study: Study) -> int:
+    """What long work wrote ahead of a commit that never came. A start of the server clears it away."""
+    study.refresh_from_db()
+    chunks = Chunk.objects.filter(study=study, version__gt=study.store_version)
+    return chunks.count() + Seat.with_staged.filter(round__study=study, staged=True).count()
+
+
 def documents_of(study: Study) -> list[tuple[str, int]]:
     """Storing one again gives its rows new IDs."""
     return list(Chunk.objects.filter(study=study).order_by("pk").values_list("name", "pk"))

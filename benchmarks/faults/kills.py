@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from benchmarks.faults.checks import Tally, inspect, scaled, unreadable_rows
+from benchmarks.faults.checks import Tally, inspect, scaled, staged_rows, unreadable_rows
 from benchmarks.live.browser import NO_ANSWER, Reply
 from benchmarks.live.raters import at_work, seated
 from benchmarks.live.site import Server
@@ -154,7 +154,9 @@ def kills(servers: Sequence[Server], size: float) -> Tally:
             request.result()
             found += job.judge(request, times)
     found["half changed"] += len(datakey.read_keys(invented.admin.study)) != 1
-    found["lost"] += unreadable_rows(invented.admin.study) + unreadable_rows(other.admin.study)
+    for study in (invented.admin.study, other.admin.study):
+        found["lost"] += unreadable_rows(study)
+        found["half changed"] += staged_rows(study)
     return found + inspect(invented, round, panel)
 
 
