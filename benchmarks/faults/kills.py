@@ -32,7 +32,7 @@ class Job:
     def __init__(self, invented: InventedStudy) -> None:
         self.invented = invented
         # How long before the kill it is sent. This follows its duration, so that kills gather around its writing.
-        self.lead = 0.5
+        self.lead = 0.0
         self.before = self.stored()
 
     def send(self, port: int, turn: int) -> Reply:
@@ -44,6 +44,14 @@ class Job:
 
     def meant(self, turn: int) -> int:
         raise NotImplementedError
+
+    def undisturbed(self, port: int, turn: int) -> Tally:
+        began = time.monotonic()
+        with ThreadPoolExecutor(1) as pool:
+            sent = pool.submit(self.send, port, turn)
+        self.lead = time.monotonic() - began
+        sent.result()
+        return self.judge(sent, turn)
 
     def judge(self, sent: Future[Reply], turn: int) -> Tally:
         self.invented.admin.study.refresh_from_db()
@@ -131,8 +139,10 @@ def kills(servers: Sequence[Server], size: float) -> Tally:
     round = invented.open(max(2 * times, 100))
     panel = seated(invented.raters, round, [server.port for server in servers], pause=PAUSE_SECONDS)
     uploads, rotation = [Log(invented), Roster(other)], Rotation(invented)
+    for job in (*uploads, rotation):
+        found += job.undisturbed(servers[0].port, 0)
     with at_work(panel, each=10 * KILLS, seconds=30 * times) as stop, ThreadPoolExecutor(2) as pool:
-        for turn in range(times):
+        for turn in range(1, times + 1):
             server = servers[turn // 2 % len(servers)]
             leads = {job: job.lead * chance.uniform(0.7, 1.2) for job in (uploads[turn % 2], rotation)}
             kill_at, sent = time.monotonic() + max(leads.values()), {}
@@ -148,11 +158,8 @@ def kills(servers: Sequence[Server], size: float) -> Tally:
     found["answers cut off"] = sum(len(rater.in_doubt) for rater in panel)
 
     # With no kill in its way, each must still work, and leave one key that opens everything.
-    with ThreadPoolExecutor(1) as pool:
-        for job in (*uploads, rotation):
-            request = pool.submit(job.send, servers[0].port, times)
-            request.result()
-            found += job.judge(request, times)
+    for job in (*uploads, rotation):
+        found += job.undisturbed(servers[0].port, times + 1)
     found["half changed"] += len(datakey.read_keys(invented.admin.study)) != 1
     for study in (invented.admin.study, other.admin.study):
         found["lost"] += unreadable_rows(study)
