@@ -34,6 +34,11 @@ def test_only_a_raters_pages_take_a_raters_threads():
     assert {"account_login", "mfa_authenticate", "second-factor", "invitation"} <= pages_of(Work.SIGNING_IN, "POST")
 
 
+def test_no_step_of_signing_in_waits_behind_heavy_work():
+    public = {each.name for _, each in addresses(urlpatterns) if not getattr(each.callback, "login_required", True)}
+    assert public & pages_of(Work.OTHER, "GET") == {"api", "api-schema", "api-browser"}
+
+
 def test_these_pages_take_a_file():
     loads = {each.name for _, each in addresses(urlpatterns) if each.name.startswith("load-")}
     assert pages_of(Work.FILES, "POST") == loads | {"coded-copy", "pilot-files", "analysis"}

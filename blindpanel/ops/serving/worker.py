@@ -17,10 +17,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from io import BufferedRWPair
+from io import BufferedRWPair, BytesIO
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.handlers.wsgi import LimitedStream
 
@@ -63,14 +63,21 @@ class Worker:
         return True
 
     def stop(self) -> None:
-        if self.process:
-            self.process.kill()
-            self.process.join()
+        if process := self.process:
+            process.kill()
+            process.join()
 
     def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
-        if environ.get(HEAVY) and self.process and self.process.is_alive():
+        if environ.get(HEAVY) and self._is_running():
             return self._hand_over(environ, start_response)
         return self.application(environ, start_response)
+
+    def _is_running(self) -> bool:
+        process = self.process
+        if process and not process.is_alive():
+            self.process = None
+            log.error("the process for heavy work has ended, perhaps for lack of memory; restart the server")
+        return self.process is not None
 
     def _hand_over(self, environ: Environ, start_response: Callable[..., Any]) -> Iterator[bytes]:
         line = self.lines.get()
@@ -105,8 +112,8 @@ class Worker:
                 yield part
         except Exception:
             # The line is out of step, and so cannot be used again.
+            log.exception("lost the line to the process for heavy work")
             self.stop()
-            log.exception("the process for heavy work has ended, perhaps for lack of memory; restart the server")
             length = _BROKEN
         if length == _BROKEN and has_begun:
             raise RuntimeError("The answer broke off.")
@@ -160,7 +167,7 @@ def _keep_answering(application: Callable[..., Any], line: BufferedRWPair) -> No
 
 def _answer(application: Callable[..., Any], line: BufferedRWPair) -> int:
     environ = json.loads(_read(line, int(line.readline())))
-    body = LimitedStream(line, int(environ["CONTENT_LENGTH"]))
+    body = LimitedStream(cast(BytesIO, line), int(environ["CONTENT_LENGTH"]))
     head: list[Any] = []
     try:
         try:
