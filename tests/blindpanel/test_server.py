@@ -29,6 +29,10 @@ def first_link(process):
     return process.stdout.readline().strip()
 
 
+def opened(session, link):
+    return send(session, session.get(link), link_secret=link)
+
+
 def worker_of(process):
     (child,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
     return Path("/proc", child)
@@ -41,7 +45,7 @@ def test_processes_that_start_at_once_make_one_private_site_and_share_its_sessio
     assert links[0].removeprefix(addresses[0]) == links[1].removeprefix(addresses[1])
 
     session = requests.Session()
-    page = send(session, session.get(links[0]), name="Opal", email="opal@example.org", **CHOSEN)
+    page = send(session, opened(session, links[0]), name="Opal", email="opal@example.org", **CHOSEN)
     send(session, page, new_code=app_code(between(page.text, 'id="key">')))
     assert "Your studies" in session.get(addresses[1]).text
     assert requests.get(f"{addresses[1]}/health/").json() == {"status": "ok"}
@@ -78,7 +82,7 @@ def test_behind_a_proxy_only_https_is_served(site):
 def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes_it_when_stopped(site):
     process, url = site.serve()
     worker, session = worker_of(process), requests.Session()
-    page = send(session, session.get(first_link(process)), name="Opal", email="opal@example.org", **CHOSEN)
+    page = send(session, opened(session, first_link(process)), name="Opal", email="opal@example.org", **CHOSEN)
     file = {"file": b"x" * 3_000_000}
     # The password alone does not count.
     assert "Your sign-in had ended" in session.post(f"{url}/analyze/roc/", files=file).text

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.urls import reverse
 
 from blindpanel.accounts.actions import first_account_token, has_accounts
+from blindpanel.accounts.links import link_address
 from blindpanel.errors import BadInput
 from blindpanel.ops import keys_apart, server
 from blindpanel.ops.command import ProductCommand
@@ -29,5 +29,5 @@ class Command(ProductCommand):
 
     def point_to_first_account(self) -> None:
         if not has_accounts():
-            link = settings.SITE_URL + reverse("first-account", args=[first_account_token()])
+            link = settings.SITE_URL + link_address("first-account", first_account_token())
             self.stdout.write(f"Make the first account at this one-time link:\n{link}")
