@@ -335,3 +335,13 @@ def test_someone_who_is_signed_in_is_asked_afresh(provider, ada, settings):
     settings.SSO_SECOND_FACTOR = True
     provider.visit(client, amr=["mfa"])
     assert gate.PROVIDER_BOTH in client.session[gate.SHOWN]
+
+
+def test_the_provider_and_a_code_confirm_a_change_of_factors(provider, ada, second_factor):
+    client = browser()
+    _, codes = pair_app(client, provider.visit(client))
+    page = client.get(reverse("add-passkey"), follow=True)
+    assert "Confirm with Invented ID" in page.text
+    page = provider.visit(client, onward=page.wsgi_request.get_full_path())
+    assert where(page) == reverse("confirm")
+    assert where(submit(client, page, code=codes[0])) == reverse("add-passkey")
