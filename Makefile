@@ -22,7 +22,7 @@ fix: .venv/installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
-# The wheel, and a CycloneDX bill of materials of what it runs on: the pinned versions, with their licences.
+# The wheel, and a CycloneDX bill of materials of what it runs on: the pinned versions, and declared licences.
 dist: .venv/installed-dev
 	$(BIN)/uv build --quiet --wheel --python $(BIN)/python --out-dir "$(DIST)"
 	runtime=$$(mktemp -d) && trap 'rm -r $$runtime' EXIT && \
