@@ -1,7 +1,7 @@
 """How passwords are hashed, and which are refused."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -20,8 +20,7 @@ SITE_WORDS = ["blind", "panel", "blindpanel", "insider", "password", "passphrase
 # zxcvbn takes each space for a secret of its own, so the words are also rated run together.
 _AFTER_A_WORD = re.compile(r"(?<=[^\W\d_]{3})[\s.,_-]+")
 
-# The C library keeps a hash's memory for the thread that used it, so one thread does them all.
-_hashing = ThreadPoolExecutor(1, "hashing")
+_hashing = threading.Lock()
 
 
 class Hasher(Argon2PasswordHasher):
@@ -33,10 +32,12 @@ class Hasher(Argon2PasswordHasher):
     parallelism = 1
 
     def encode(self, password: str, salt: str) -> str:
-        return _hashing.submit(super().encode, password, salt).result()
+        with _hashing:
+            return super().encode(password, salt)
 
     def verify(self, password: str, encoded: str) -> bool:
-        return _hashing.submit(super().verify, password, encoded).result()
+        with _hashing:
+            return super().verify(password, encoded)
 
 
 def check_strength(secret: str, user: User, *, called: str = "password") -> None:
