@@ -72,7 +72,7 @@ def on_the_server(study, folders):
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     if connection.vendor == "sqlite":
         database = Path(connection.settings_dict["NAME"])
-        files += database.parent.glob(f"{database.name}*")
+        files += filter(Path.is_file, database.parent.glob(f"{database.name}*"))
     return b"\n".join([*cells, *opened, *(path.read_bytes() for path in files)])
 
 
