@@ -1,7 +1,7 @@
 """The audit trail: one hash chain per study, written in the transaction of each change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import connection
@@ -49,6 +49,11 @@ def head(study: Study) -> tuple[int, str]:
     """The number and hash of the latest entry."""
     query = "SELECT number, hash FROM blindpanel_auditentry WHERE study_id = %s ORDER BY number DESC LIMIT 1"
     return next(iter(sql.rows(query, study.pk.hex)), (0, CHAIN_START))
+
+
+def entries_of(study: Study, actions: Iterable[str]) -> QuerySet[AuditEntry]:
+    """In order. Asked for several actions and an order at once, SQLite would read the whole trail."""
+    return AuditEntry.objects.filter(pk__in=study.audit_trail.filter(action__in=actions).values("pk"))
 
 
 def each_as_json(entries: QuerySet[AuditEntry]) -> Iterator[dict[str, Any]]:

@@ -144,7 +144,7 @@ def switch_identity_key(actor: Actor, key: IdentityKey, secrets: FirstSecrets) -
 
 def switch_is_unfinished(study: Study) -> bool:
     """Whether a crash has left something that an earlier identity key still opens."""
-    steps = study.audit_trail.filter(action__in=[SWITCHED, SEALED_AGAIN])
+    steps = audit.entries_of(study, [SWITCHED, SEALED_AGAIN])
     return steps.values_list("action", flat=True).last() == SWITCHED
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count
 
+from blindpanel import audit
 from blindpanel.audit.words import WORDS
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
@@ -204,9 +205,7 @@ def _of_the_study(round: Round) -> list[Departure]:
 
 def _decodes(round: Round) -> str:
     steps = defaultdict(list)
-    for entry in round.study.audit_trail.filter(
-        action__in=[action for action in WORDS if action.startswith("decode.")]
-    ):
+    for entry in audit.entries_of(round.study, [action for action in WORDS if action.startswith("decode.")]):
         steps[entry.data["request"]].append(f"{entry.action.removeprefix('decode.')} {day(entry.time)}")
     lines = []
     for request in requests_of(round.study):

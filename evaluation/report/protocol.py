@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from blindpanel import audit
 from evaluation.presentation.blocks import Section
 from evaluation.report.description import Facts, Part, day
 from panel.core.protocol_words import describe
@@ -28,7 +29,7 @@ def protocol_facts(round: Round) -> list[Facts]:
 
 
 def _dates(round: Round) -> Facts:
-    entries = round.study.audit_trail.filter(action__in=STEPS, data__round=round.number)
+    entries = audit.entries_of(round.study, STEPS).filter(data__round=round.number)
     rows = [
         (STEPS[one.action], f"{day(one.time)}, {one.time:%H:%M} UTC (audit entry {one.number:,})") for one in entries
     ]

@@ -43,8 +43,8 @@ class FilterForm(forms.Form):
     def __init__(self, request: HttpRequest, actor: Actor) -> None:
         super().__init__(request.GET)
         # Whoever saved an answer had joined before, so those entries need not be read.
-        others = audit_entries(actor).filter(action__in=WORDS.keys() - {"rating.saved"})
-        people = User.objects.filter(pk__in=others.order_by().values("actor")).order_by("name")
+        others = audit.entries_of(actor.study, WORDS.keys() - {"rating.saved"})
+        people = User.objects.filter(pk__in=others.values("actor")).order_by("name")
         actions = sorted(WORDS.items(), key=lambda action: action[1])
         choices: dict[str, Iterable[tuple[object, str]]] = {
             "action": [(BUT_ANSWERS, "Any but saved answers"), *actions],

@@ -72,7 +72,7 @@ def not_reached(round: Round) -> list[Seat]:
     """Those whom the latest reminder did not reach by e-mail."""
     if not round.reminded_at:
         return []
-    entries = round.study.audit_trail.filter(action__in=["round.reminded", FAILED], data__round=round.number)
+    entries = audit.entries_of(round.study, ["round.reminded", FAILED]).filter(data__round=round.number)
     labels = set()
     for entry in entries.order_by("-number"):
         if entry.action != FAILED:

@@ -28,7 +28,7 @@ ERASED = "[erased]"
 def never_kept(study: Study) -> list[Round]:
     """The closed rounds whose report or bundle nobody has downloaded."""
     taken = set()
-    for entry in study.audit_trail.filter(action__in=["export.downloaded", "round.bundled"]):
+    for entry in audit.entries_of(study, ["export.downloaded", "round.bundled"]):
         taken.add((entry.data.get("round"), entry.data.get("file", "bundle")))
     missing = []
     for round in study.rounds.filter(state=State.CLOSED):

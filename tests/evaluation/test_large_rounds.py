@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from blindpanel.errors import BadInput
@@ -87,6 +89,20 @@ def test_later_views_open_no_rating_and_only_the_cases_that_they_show(world, mon
         assert client.get(url).status_code == 200
     assert client_of(world.custodian).get(round.url("comments")).status_code == 200
     assert not any(isinstance(row, Rating) for row in opened)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the size of a table")
+def test_no_page_reads_through_the_audit_trail_to_find_a_step(world):
+    round, client = world.round(), client_of(world.admin)
+    actions.close_round(world.admin, round)
+    urls = [round.url("results"), round.url("report"), round.get_absolute_url(), world.study.get_absolute_url()]
+    with CaptureQueriesContext(connection) as queries:
+        for url in (*urls, reverse("exports", args=[world.study.pk])):
+            assert client.get(url).status_code == 200
+    by_action = [query["sql"] for query in queries if re.search(r'WHERE .*\."action"', query["sql"])]
+    assert len(by_action) > 5
+    for query in by_action:
+        assert "entries_by_action" in str(connection.cursor().execute(f"EXPLAIN QUERY PLAN {query}").fetchall())
 
 
 def test_a_limited_analysts_pages_of_cases_hold_theirs_and_no_others(world, monkeypatch):
