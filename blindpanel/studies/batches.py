@@ -10,7 +10,7 @@ from blindpanel import sql
 from blindpanel.models import Study
 from blindpanel.studies.locking import turn
 
-MOST_ROWS, MOST_BYTES = 2000, 4 * 2**20
+MOST_ROWS, MOST_BYTES = 1000, 4 * 2**20
 # To delete or change a row takes more work than to add one.
 MOST_CHANGED = 500
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from blindpanel.studies.access import Actor, acting
+from blindpanel.studies.batches import MOST_ROWS
 from blindpanel.studies.roles import Can
 from evaluation.rehearsal.experts import Experts
 from panel.core.draw import Item
@@ -55,8 +56,12 @@ class SimulatedPanel:
             # Nobody else rates meanwhile, so these are the very cases that would come one by one.
             queue.hand_over(seat, undecided=len(self.items))
         labels = [label for _, label, answered in queue.overview(seat) if not answered][:most]
-        answers = {label: (self.experts.answer(seat.label, self.items[label]), None) for label in labels}
-        return len(answering.save_answers(rater, self.round.number, answers))
+        # A query takes only so many values.
+        for start in range(0, len(labels), MOST_ROWS):
+            batch = labels[start : start + MOST_ROWS]
+            answers = {label: (self.experts.answer(seat.label, self.items[label]), None) for label in batch}
+            answering.save_answers(rater, self.round.number, answers)
+        return len(labels)
 
     def _seated(self, *, adjudicator: bool = False) -> list[Actor]:
         taken = self.round.seats.filter(released_at=None, adjudicator=adjudicator).values_list("member", flat=True)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.studies.access import Actor, locked
+from blindpanel.studies.locking import turn
 from blindpanel.studies.roles import Can
 from deidentify.keys.datakey import DataKey
 from deidentify.keys.identity import seal_for_custodians
@@ -16,6 +17,8 @@ from panel.rating.queue import is_locked, own_assignments, takes_comments
 from panel.rating.ratings import Saved, SealedComment, add_versions, comment_purpose, own_rating
 
 MAX_COMMENT = 2000
+# More answers at once are a bulk write, which must leave gaps for other raters.
+_FEW = 100
 # Marks the comments of a caller who brings no secret of their own.
 _PROCESS_SECRET = os.urandom(32)
 
@@ -52,7 +55,7 @@ def save_answers(
     holds and the server does not store.
     """
     actor.require(Can.RATE)
-    with locked(actor.study):
+    with locked(actor.study) if len(answers) <= _FEW else turn(actor.study):
         assignments = own_assignments(actor, round_number, list(answers))
         if not assignments:
             return []
