@@ -16,8 +16,11 @@ from blindpanel.accounts import spare_codes
 from blindpanel.accounts.tries import Counter
 from blindpanel.errors import BadInput
 from blindpanel.models import User
+from blindpanel.web.rates import address_of
 
 WRONG_PER_ADDRESS = 100
+# How many new passphrases are compared with the password in 15 minutes.
+COMPARISONS = 10
 # In a session: the e-mail address of the account whose reset link it has used.
 REOPENED = "reopened"
 WAIT = "Too many wrong tries. Wait 15 minutes, then try again."
@@ -38,16 +41,16 @@ class CodeNeeded(BadInput):
 
 
 def password_at_sign_in(request: HttpRequest, email: str, password: str) -> User:
+    user = User.objects.filter(email=email).first()
     if request.session.get(REOPENED) == email:
         # They have no code to give, so a stranger's tries must not count against them.
         counters = [Counter(f"reopened/{email}")]
     else:
-        counters = [Counter(f"address/{request.META['REMOTE_ADDR']}", WRONG_PER_ADDRESS), Counter(f"password/{email}")]
+        counters = [Counter(address_of(request), WRONG_PER_ADDRESS), Counter(f"password/{email}")]
     if not all(counter.take() for counter in counters):
-        log.warning("password alone refused: user=%s", _id_of(email))
+        log.warning("password alone refused: user=%s", _id_of(user))
         raise CodeNeeded
-    user = _owner(email, password)
-    if user is None:
+    if not _is_password(user, password) or user is None:
         raise BadInput("The e-mail address or the password is wrong.")
     for counter in counters:
         counter.give_back()
@@ -56,16 +59,20 @@ def password_at_sign_in(request: HttpRequest, email: str, password: str) -> User
 
 def password_with_code(email: str, password: str, code: str) -> User:
     """A wrong password takes the same steps as a right one, and gets the same answer as a wrong code."""
-    user = _owner(email, password)
-    try:
-        check_code(user, code)
-    except BadInput:
-        user = None
-    if user is None:
+    user = User.objects.filter(email=email).first()
+    owner = user if _is_password(user, password) else None
+    counter = _code_counter(owner)
+    blocked = not counter.take() and owner is not None
+    if blocked:
+        log.warning("locked out: user=%s", _id_of(owner))
+    # Even a wrong password spends the code. Else whoever had found one could guess with it for ever.
+    if not _spend_code(None if blocked else user, code) or owner is None:
         raise BadInput(
-            "The e-mail address, the password or the code is wrong. After five wrong codes, wait 15 minutes."
+            "The e-mail address, the password or the code is wrong. Try again with a new code. "
+            "After five wrong codes, wait 15 minutes."
         )
-    return user
+    counter.give_back()
+    return owner
 
 
 def own_password(request: HttpRequest, user: User, password: str) -> None:
@@ -74,40 +81,52 @@ def own_password(request: HttpRequest, user: User, password: str) -> None:
     if not counter.take():
         log.warning("locked out: user=%d", user.pk)
         raise BadInput(WAIT)
-    if _owner(user.email, password) is None:
+    if not _is_password(user, password):
         raise BadInput("That is not your current password.")
     counter.give_back()
 
 
-def check_code(user: User | None, typed: str) -> None:
-    """A code from the app, or a spare one. Either works once."""
-    code, user_id = re.sub(r"[\s-]", "", typed), user.pk if user else None
-    spare = spare_codes.hash_of(user, code) if len(code) == spare_codes.DIGITS else ""
-    counter = Counter(f"code/{user_id}")
+def repeats_password(user: User, passphrase: str) -> bool:
+    """Past the limit it says no, so that whoever has stolen a sign-in or a token cannot guess by asking."""
+    return Counter(f"compared/{user.pk}", COMPARISONS).take() and user.check_password(passphrase)
+
+
+def check_code(user: User, typed: str) -> None:
+    counter = _code_counter(user)
     if not counter.take():
-        log.warning("locked out: user=%s", user_id)
+        log.warning("locked out: user=%d", user.pk)
         raise BadInput(WAIT)
-    if user is None or not (spare_codes.use(user, spare) if spare else _is_from_app(user, code)):
-        log.info("code refused: user=%s", user_id)
+    if not _spend_code(user, typed):
         raise BadInput(WRONG_CODE)
     counter.give_back()
 
 
-def _is_from_app(user: User, code: str) -> bool:
-    app = Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).first()
-    return bool(app and app.wrap().validate_code(code))
+def _code_counter(user: User | None) -> Counter:
+    return Counter(f"code/{_id_of(user)}")
 
 
-def _owner(email: str, password: str) -> User | None:
-    user = User.objects.filter(email=email).first()
+def _spend_code(user: User | None, typed: str) -> bool:
+    """A code from the app, or a spare one. Either works once."""
+    code = re.sub(r"[\s-]", "", typed)
+    if len(code) == spare_codes.DIGITS:
+        right = spare_codes.use(user, code)
+    else:
+        app = Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).first()
+        right = bool(app and app.wrap().validate_code(code))
+    if not right:
+        log.info("code refused: user=%s", _id_of(user))
+    return right
+
+
+def _is_password(user: User | None, password: str) -> bool:
     if user is None:
         # An unknown address must take as long as a known one.
         make_password(password)
     elif user.check_password(password):
-        return user
-    log.info("password refused: user=%s", user.pk if user else None)
-    return None
+        return True
+    log.info("password refused: user=%s", _id_of(user))
+    return False
 
 
-def _id_of(email: str) -> int | None:
-    return User.objects.filter(email=email).values_list("pk", flat=True).first()
+def _id_of(user: User | None) -> int | None:
+    return user.pk if user else None

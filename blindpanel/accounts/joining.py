@@ -11,7 +11,7 @@ from django.urls import ResolverMatch, reverse
 from django.views.decorators.http import require_safe
 
 from blindpanel.accounts import actions, checks, gate, links, passkeys
-from blindpanel.accounts.actions import Credential
+from blindpanel.accounts.credentials import Credential
 from blindpanel.accounts.forms import FirstAccountForm, NewAccountForm, NewCredentialForm, SignInForm
 from blindpanel.errors import Problem
 from blindpanel.models import Study, User

@@ -21,10 +21,7 @@ from django.urls import reverse
 from blindpanel import crypto
 from blindpanel.accounts import actions, confirming, passkeys, spare_codes
 from blindpanel.accounts.forms import AuthenticatorForm
-from blindpanel.accounts.gate import (
-    SECOND_FACTOR_GIVEN,
-    before_second_factor,
-)
+from blindpanel.accounts.gate import SECOND_FACTOR_GIVEN, before_second_factor
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.models import User
 from blindpanel.web import cookies, stash

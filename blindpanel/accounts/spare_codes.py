@@ -34,13 +34,11 @@ def hashed(user: User, codes: list[str]) -> Authenticator:
     return Authenticator(user=user, type=Authenticator.Type.RECOVERY_CODES, data=data)
 
 
-def hash_of(user: User | None, code: str) -> str:
+def use(user: User | None, code: str) -> bool:
     """It takes as long whether or not there is such a user, and whether or not they have codes."""
     row = of(user).first()
-    return make_password(code, row.data["salt"] if row else None)
-
-
-def use(user: User, code_hash: str) -> bool:
+    # Hashing is slow, so it comes before the transaction.
+    code_hash = make_password(code, row.data["salt"] if row else None)
     with transaction.atomic():
         row = of(user).select_for_update().first()
         if row is None or code_hash not in row.data["hashes"]:

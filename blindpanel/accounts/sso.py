@@ -19,6 +19,7 @@ from django.views.decorators.http import require_GET
 
 from blindpanel.accounts import actions, gate, joining, oidc, passkeys
 from blindpanel.accounts.adapters import SSO_TO_LINK
+from blindpanel.accounts.credentials import Credential
 from blindpanel.digests import canonical, digest
 from blindpanel.errors import Forbidden
 from blindpanel.models import User
@@ -142,7 +143,7 @@ def _first_visit(
     link = joining.waiting_link(request)
     if link is None:
         raise Refused("You have no account here. Open your invitation link first, or ask the site's operator.")
-    token, credential = link.kwargs["token"], actions.Credential(sso_identity=identity)
+    token, credential = link.kwargs["token"], Credential(sso_identity=identity)
     name = str(claims.get("name") or info.get("name") or email)[:100]
     two_factors = _stands_for_two_factors(claims, user)
     if link.func is joining.invitation:

@@ -65,13 +65,13 @@ def account_of(cookies: Mapping[str, str]) -> int | None:
 
 
 def allows_stranger(request: HttpRequest) -> bool:
-    minute, address = _this_minute(), _address(request)
+    minute, address = _this_minute(), address_of(request)
     allowed = not minute.is_spent(address)
     minute.count(address)
     return allowed
 
 
-def _address(request: HttpRequest) -> str:
+def address_of(request: HttpRequest) -> str:
     address = request.META.get("REMOTE_ADDR", "")
     if ":" in address:
         with suppress(ValueError):
@@ -90,7 +90,7 @@ class PageRate:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if is_api(request.path) and request.path not in ("/api/v1/schema/", "/api/v1/docs/"):
             return self.get_response(request)
-        minute, address = _this_minute(), _address(request)
+        minute, address = _this_minute(), address_of(request)
         key = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")
         account = minute.accounts.get(minute.digest(key))
         if not account and minute.is_spent(address):

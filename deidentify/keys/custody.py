@@ -12,6 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from blindpanel import audit, crypto
+from blindpanel.accounts.checks import repeats_password
 from blindpanel.accounts.passwords import check_strength
 from blindpanel.digests import context
 from blindpanel.errors import BadInput, NotFound, WrongState
@@ -203,7 +204,7 @@ def _check_new(user: User, passphrase: str) -> None:
     if len(passphrase) < MIN_PASSPHRASE:
         raise BadInput(f"A passphrase needs at least {MIN_PASSPHRASE} characters. Five random words do well.")
     check_strength(passphrase, user, called="passphrase")
-    if user.check_password(passphrase):
+    if repeats_password(user, passphrase):
         raise BadInput("The passphrase must differ from your sign-in password.")
 
 

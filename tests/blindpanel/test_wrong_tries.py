@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.core.cache import cache
 from django.db import connection
 from django.db.models import F
@@ -10,8 +11,21 @@ from django.urls import reverse
 
 from blindpanel.accounts import actions, checks, tries
 from blindpanel.accounts.models import Tries
+from blindpanel.errors import Problem
 from blindpanel.ops import home
-from tests.blindpanel.signing import app_code, browser, confirm, fill, is_in, pair_app, sign_in, submit, where
+from deidentify.keys import custody
+from tests.blindpanel.signing import (
+    NEW_PASSWORD,
+    app_code,
+    browser,
+    confirm,
+    fill,
+    is_in,
+    pair_app,
+    sign_in,
+    submit,
+    where,
+)
 from tests.world import PASSWORD, client_of, make_user
 
 TOO_MANY = "Too many wrong tries"
@@ -54,7 +68,7 @@ def test_whatever_a_stranger_tries_the_owner_gets_in_with_password_and_code(ada,
     _, key, spares = paired
     for code in (app_code(key, 1), spares[0]):
         guess(ada, 6)
-        guess(ada, 6, code=code)
+        guess(ada, 6, code="1" * len(code))
         client = browser()
         page = sign_in(client, ada)
         assert 'name="code"' in page.text
@@ -69,6 +83,21 @@ def test_with_a_code_the_answer_does_not_tell_whether_the_password_was_right(ada
         answers.append((page.status_code, page.context["form"].errors))
     assert answers == [answers[0]] * 14
     assert guess(ada, 1, password=PASSWORD, code=paired[2][0]).status_code == 400
+
+
+def test_a_code_that_someone_has_found_buys_one_guess_at_the_password(ada, paired):
+    _, key, spares = paired
+    for code in (app_code(key, 1), spares[0]):
+        guess(ada, 1, code=code)
+        assert guess(ada, 1, password=PASSWORD, code=code).status_code == 400
+    assert guess(ada, 1, password=PASSWORD, code=spares[1]).status_code == 302
+
+
+def test_the_owner_loses_no_spare_code_while_codes_are_blocked(ada, paired):
+    guess(ada, 5, password=PASSWORD, code="12345")
+    assert guess(ada, 1, password=PASSWORD, code=paired[2][0]).status_code == 400
+    wait_out_the_window()
+    assert guess(ada, 1, password=PASSWORD, code=paired[2][0]).status_code == 302
 
 
 def test_a_code_that_the_account_cannot_have_does_not_get_round_the_limit(ada):
@@ -99,6 +128,28 @@ def test_trying_many_accounts_from_one_address_is_stopped(ada, client, monkeypat
         client.post(reverse("account_login"), {"email": f"guess{number}@example.org", "password": PASSWORD})
     assert TOO_MANY in sign_in(browser(), ada).text
     assert where(sign_in(Client(REMOTE_ADDR="192.0.2.1"), ada)) == "/"
+
+
+def test_a_machine_gets_no_fresh_tries_by_changing_its_ipv6_address(ada, monkeypatch):
+    monkeypatch.setattr(checks, "WRONG_PER_ADDRESS", 3)
+    for number in range(4):
+        typed = {"email": f"guess{number}@example.org", "password": PASSWORD}
+        page = Client(REMOTE_ADDR=f"2001:db8::{number}").post(reverse("account_login"), typed)
+    assert TOO_MANY in page.text
+
+
+def test_choosing_a_passphrase_is_no_way_to_guess_the_password(team):
+    def answer(guessed):
+        with pytest.raises(Problem) as refusal:
+            custody.change_passphrase(team.custodian, passphrase="not known", new_passphrase=guessed)
+        return str(refusal.value)
+
+    actions.change_password(team.custodian.user, NEW_PASSWORD)
+    Tries.objects.all().delete()
+    assert "differ from your sign-in password" in answer(NEW_PASSWORD)
+    for number in range(checks.COMPARISONS):
+        answer(f"walnut harbour cello {number}")
+    assert "differ from your sign-in password" not in answer(NEW_PASSWORD)
 
 
 def test_guesses_in_a_stolen_sign_in_are_bounded_and_do_not_stop_the_owner(ada):
