@@ -61,9 +61,10 @@ def _is_demo() -> bool:
 def _seal_again(old: SecondFactorAdapter, new: SecondFactorAdapter) -> None:
     for factor in Authenticator.objects.all():
         for field in SEALED_FIELDS:
+            # The others are not saved: that could undo the use of a spare code by a request under way.
             if field in factor.data:
                 factor.data[field] = new.encrypt(old.decrypt(factor.data[field]))
-        factor.save(update_fields=["data"])
+                factor.save(update_fields=["data"])
 
 
 class CurrentSecretOnly:

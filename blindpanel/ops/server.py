@@ -11,7 +11,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.urls import reverse
 
 from blindpanel.accounts.models import Site
@@ -127,7 +127,8 @@ def _keep_doing(chores: Callable[[], None]) -> None:
         time.sleep(CHORE_SECONDS)
         try:
             chores()
-        except DatabaseError:
+        except Exception:
+            # Else the thread would end, and nothing that has expired would be deleted until a restart.
             log.exception("could not do the chores")
         finally:
             connection.close()

@@ -1,4 +1,5 @@
 import http.client
+import io
 import json
 import shutil
 import sqlite3
@@ -174,3 +175,15 @@ def test_sqlite_is_copied_before_it_is_migrated_and_a_newer_database_is_refused(
     with closing(sqlite3.connect(site.home / "blindpanel.sqlite3")) as database, database:
         database.execute("INSERT INTO django_migrations VALUES (999, 'panel', '9999_later', '2030-01-01')")
     assert "A newer version" in site.refusal("serve", "--port", 0)
+
+
+def test_the_chores_go_on_after_any_failure(monkeypatch):
+    failures = [OSError(), KeyError(), KeyboardInterrupt()]
+
+    def chores():
+        raise failures.pop(0)
+
+    monkeypatch.setattr(server, "CHORE_SECONDS", 0)
+    monkeypatch.setattr(server, "connection", io.StringIO())
+    with pytest.raises(KeyboardInterrupt):
+        server._keep_doing(chores)
