@@ -232,7 +232,11 @@ class Client:
         if attempt.max_age is not None:
             signed_in_at = claims.get("auth_time")
             if not (signed_in_at and isinstance(signed_in_at, int | float)):
-                raise SsoFailed("The ID token does not say when you signed in at the provider (auth_time).")
+                raise SsoFailed(
+                    "The ID token does not say when you signed in at the provider (auth_time). Go back and use your "
+                    "password or passkey. If you have neither, ask the site's operator to reset your password, so "
+                    "that you can choose one."
+                )
             if signed_in_at < (earliest if attempt.afresh else earliest - attempt.max_age):
                 raise SsoFailed("The provider did not ask you to sign in again (auth_time). Sign out there first.")
 

@@ -79,7 +79,7 @@ def database(home: Path) -> dict[str, Any]:
     if not config.get("NAME"):
         raise ImproperlyConfigured(f"DATABASE_URL must look like postgresql://user:password@host/database. {_ESCAPE}")
     if not importlib.util.find_spec("psycopg"):
-        raise ImproperlyConfigured('DATABASE_URL needs the PostgreSQL driver: pip install "blindpanel[postgres]".')
+        raise ImproperlyConfigured('DATABASE_URL needs the PostgreSQL driver. In a checkout: pip install ".[postgres]"')
     # Values travel apart from their statement, so that PostgreSQL does not log them with an error.
     defaults = {"connect_timeout": 10, "options": "-c lock_timeout=60s", "server_side_binding": True}
     given = config.get("OPTIONS", {})

@@ -327,7 +327,9 @@ def test_someone_who_is_signed_in_is_asked_afresh(provider, ada, settings):
     assert (provider.asked["prompt"], provider.asked["max_age"]) == ("login", "60")
     assert "(auth_time)" in provider.visit(client, auth_time=int(time.time()) - 600).text
     for unknown in (None, 0):
-        assert "does not say when" in provider.visit(client, auth_time=unknown).text
+        page = provider.visit(client, auth_time=unknown).text
+        assert "does not say when" in page
+        assert "If you have neither, ask the site" in page
     assert gate.SHOWN not in client.session
 
     assert where(provider.visit(client, onward="/account/", amr=["mfa"])) == "/account/"
