@@ -150,7 +150,7 @@ def test_users_text_stays_text_in_a_spreadsheet_and_a_header(world):
 
 def test_a_simulated_export_says_so_in_its_name_and_every_row(world):
     world.study.simulated = True
-    world.study.save()
+    world.study.save(update_fields=["simulated"])
     file = export(world.admin, world.round(State.CLOSED), "ratings.csv")
     assert file.filename.startswith("simulated-")
     assert {row["simulated"] for row in csv_rows(file)} == {"1"}

@@ -63,7 +63,7 @@ def test_page_one_holds_five_tools_with_long_names(world):
 @pytest.mark.parametrize("rated", [True, False])
 def test_page_and_pdf_say_the_same_of_every_kind_of_round(world, choices, rated):
     world.study.simulated = True
-    world.study.save()
+    world.study.save(update_fields=["simulated"])
     round = world.round(**choices)
     if rated:
         world.rate_all(round)

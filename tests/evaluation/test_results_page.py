@@ -89,7 +89,7 @@ def test_links_follow_the_role(world):
 def test_simulated_results_are_marked_on_every_page(world):
     round = world.round(State.CLOSED)
     world.study.simulated = True
-    world.study.save()
+    world.study.save(update_fields=["simulated"])
     client = client_of(world.admin)
     for url in (round.url("results"), round.url("report"), f"{world.study.get_absolute_url()}exports/"):
         assert "No expert gave these answers" in client.get(url).text
