@@ -1,7 +1,7 @@
 """Takes the pictures of docs/first-study.md again: `pytest tests/browser/take_pictures.py`.
 
 It goes through the guided pilot with the sample files, and writes to docs/pictures/. The suite does not collect it.
-The draw differs from run to run, so look at the pictures before you commit them.
+The draw differs from run to run, so look at the pictures, and check the page's alt texts against them.
 """
 
 import csv
