@@ -308,7 +308,7 @@ def test_a_rotation_or_a_shredding_that_is_killed_is_finished_by_the_chores(comm
 
 def test_the_chores_delete_what_a_killed_load_left_once_no_load_can_still_need_it(world, monkeypatch):
     before = documents(world.study)
-    sections.put(world.study, sections.new_name(), {"0": b"rows"})
+    sections.put(world.key, sections.new_name(), {"0": b"rows"})
     leftovers.sweep_all()
     assert len(documents(world.study)) == len(before) + 1
 

@@ -88,6 +88,7 @@ def next_number(study: Study) -> int:
 
 def keep(key: IdentityKey, known: list[Source]) -> set[str]:
     """Part of an action. Returns the sections that are now unused, for `drop_sections`."""
+    key.require_current()
     study, before = key.study, _section_names(stored_sources(key))
     put_named(study, LISTING, [asdict(source) for source in known])
     store.put_json(study, LISTING, [{name: getattr(source, name) for name in _LISTED} for source in known])
@@ -104,10 +105,15 @@ def drop_sections(study: Study, names: set[str]) -> None:
         store.drop_in_batches(study, f"{NAMED}{SECTIONS}{name}/")
 
 
+def unlisted_sections(study: Study) -> set[str]:
+    """Those of a load that is under way, or that a crash has left. The caller is `alone`."""
+    stored = {name.split("/")[2] for name in store.names(study, NAMED + SECTIONS)}
+    return stored - set(store.get_json(study, _IN_USE) or [])
+
+
 def drop_abandoned(study: Study) -> None:
-    unused = {name.split("/")[2] for name in store.names(study, NAMED + SECTIONS)}
-    unused -= set(store.get_json(study, _IN_USE) or [])
-    drop_sections(study, {name for name in unused if int(name.partition("-")[0]) < time.time() - _ABANDONED_SECONDS})
+    long_ago = time.time() - _ABANDONED_SECONDS
+    drop_sections(study, {name for name in unlisted_sections(study) if int(name.partition("-")[0]) < long_ago})
 
 
 @contextmanager

@@ -52,7 +52,7 @@ class Writer:
         source = replace(self.source, tallied=totals.worth_tallying(self.source, rows))
         name = sections.new_name()
         self.written.add(name)
-        section = sections.write(self.key.study, name, source, rows, keys)
+        section = sections.write(self.key, name, source, rows, keys)
         self.source = replace(source, sections=[*source.sections, section])
 
     def thin(self, section: Section, kept: pl.DataFrame) -> None:
@@ -118,12 +118,14 @@ def load_file(
     """`codes` are those of the roster that the file is matched with."""
     actor.require(Can.HOLD_KEY)
     source, by_field = shaped(place, file.reading)
+    objected = objectors.codes(actor.study)
     with writing(key, source) as writer:
         already = add_file(writer, codes, file, by_field, progress)
         source = writer.counted()
         if source.holds_score or from_tool or source.from_tool:
             source = replace(source, from_tool=True, peer_key="")
         with catalogue.changing(actor, key) as known:
+            objectors.require_none_but(actor.study, objected)
             source = settle(key, known, place, source)
             facts = {"rows": file.rows - already, "replaced": bool(place.replaces), "from_tool": source.from_tool}
             at_commit(audit.record, actor, "material.loaded", source=source.number, **facts)
@@ -216,11 +218,10 @@ def erase_person(actor: Actor, key: IdentityKey, code: str) -> int:
             for section in before.sections:
                 if section.overlaps(code, code):
                     writer.thin(section, sections.read(key, before, section).filter(pl.col("code") != code))
-            if (source := writer.counted()).rows < before.rows:
+            source = writer.counted()
+            if rows := before.rows - source.rows:
                 with catalogue.changing(actor, key) as known:
                     settle(key, known, Place(before.name, joins=before), source)
-                    at_commit(
-                        audit.record, actor, "material.erased", source=source.number, rows=before.rows - source.rows
-                    )
-                erased += before.rows - source.rows
+                    at_commit(audit.record, actor, "material.erased", source=source.number, rows=rows)
+                erased += rows
     return erased

@@ -13,8 +13,8 @@ import polars as pl
 
 from blindpanel.compression import compress, decompress
 from blindpanel.errors import WrongState
-from blindpanel.models import Study
 from blindpanel.studies import batches
+from blindpanel.studies.locking import turn
 from deidentify.keys.identity import NAMED, IdentityKey, seal_for_custodians
 from deidentify.material import totals
 from deidentify.material.catalogue import SECTIONS
@@ -41,13 +41,16 @@ def unpack(data: bytes) -> pl.DataFrame:
     return pl.read_ipc_stream(decompress(data))
 
 
-def put(study: Study, section: str, pieces: Mapping[str, bytes]) -> None:
+def put(key: IdentityKey, section: str, pieces: Mapping[str, bytes]) -> None:
+    """It waits for no long work, so the identity key may be replaced or destroyed at any moment."""
     for batch in batches.split(pieces.items(), lambda piece: len(piece[1])):
         sealed = {}
         for piece, data in batch:
             name = f"{NAMED}{SECTIONS}{section}/{piece}"
-            sealed[name] = seal_for_custodians(study, data, name)
-        store.put_new(study, sealed)
+            sealed[name] = seal_for_custodians(key.study, data, name)
+        with turn(key.study):
+            key.require_current()
+            store.put_new(key.study, sealed)
 
 
 def get(key: IdentityKey, section: str, piece: str) -> bytes:
@@ -57,7 +60,7 @@ def get(key: IdentityKey, section: str, piece: str) -> bytes:
     return key.unseal(sealed, name)
 
 
-def write(study: Study, name: str, source: Source, rows: pl.DataFrame, keys: list[str]) -> Section:
+def write(key: IdentityKey, name: str, source: Source, rows: pl.DataFrame, keys: list[str]) -> Section:
     """`rows` are in the order of their codes."""
     # Rows are grouped much faster by a number than by a code.
     codes, numbered = rows["code"].rle().struct.field("value"), rows.with_columns(pl.col("code").rle_id())
@@ -68,7 +71,7 @@ def write(study: Study, name: str, source: Source, rows: pl.DataFrame, keys: lis
     for number, part in enumerate(rows.iter_slices(PART_ROWS)):
         pieces[str(number)] = pack(part)
         parts.append([part["code"][0], part["code"][-1]])
-    put(study, name, pieces)
+    put(key, name, pieces)
     first, last = span(rows["time"])
     return Section(name, len(rows), parts, first, last, rows["time"].has_nulls(), keys)
 

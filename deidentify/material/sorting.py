@@ -69,7 +69,7 @@ class Sorter:
             self._stored[name] = [list(map(len, pieces)) for pieces in self._held]
             for bucket, pieces in enumerate(self._held):
                 if pieces:
-                    sections.put(self._key.study, name, {str(bucket): b"".join(pieces)})
+                    sections.put(self._key, name, {str(bucket): b"".join(pieces)})
                     pieces.clear()
             self._held_bytes = 0
 

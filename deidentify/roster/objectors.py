@@ -1,5 +1,6 @@
 """The codes of the people who objected. Whatever stores data leaves them out, so this needs no passphrase."""
 
+from blindpanel.errors import WrongState
 from blindpanel.models import Study
 from deidentify.storage import store
 
@@ -10,6 +11,12 @@ LISTED = "objectors/listed"
 
 def codes(study: Study) -> set[str]:
     return set(store.get_json(study, OBJECTORS) or [])
+
+
+def require_none_but(study: Study, known: set[str]) -> None:
+    """At the end of work that held no lock. The erasure for a newer objection could not reach what that work made."""
+    if not codes(study) <= known:
+        raise WrongState("An objection was recorded meanwhile, so nothing was changed. Please try again.")
 
 
 def keep(study: Study, objectors: set[str]) -> None:

@@ -16,7 +16,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from blindpanel import sql
 from blindpanel.models import Study
 from blindpanel.studies import batches
-from blindpanel.studies.locking import is_locked, locked, turn
+from blindpanel.studies.locking import is_locked, locked
 from deidentify.keys.datakey import DataKey
 from deidentify.models import Chunk
 
@@ -50,13 +50,14 @@ def put(study: Study, name: str, data: bytes) -> None:
         changes[name] = data
         return
     _visible(study).filter(name=name).delete()
-    _insert(study, {name: data})
+    put_new(study, {name: data})
 
 
 def put_new(study: Study, documents: Mapping[str, bytes]) -> None:
-    """One batch, under new names that nothing refers to yet. It takes the lock, and waits for no long work."""
-    with turn(study):
-        _insert(study, documents)
+    """Under names that hold nothing. The caller holds the study's lock."""
+    rows = _rows(DataKey(study), documents, study.store_version)
+    for batch in batches.split(rows, lambda row: len(row["sealed"])):
+        sql.insert(Chunk, batch)
 
 
 def get(study: Study, name: str) -> bytes:
@@ -184,9 +185,3 @@ def _rows(key: DataKey, changes: Mapping[str, bytes | None], version: int) -> It
             place = {"name": name, "part": _DELETED if data is None else number, "parts": len(starts)}
             chunk = key.seal(Chunk(**place), content[start : start + CHUNK_SIZE])
             yield place | {"study_id": key.study.pk.hex, "version": version, "sealed": chunk.sealed}
-
-
-def _insert(study: Study, documents: Mapping[str, bytes]) -> None:
-    rows = _rows(DataKey(study), documents, study.store_version)
-    for batch in batches.split(rows, lambda row: len(row["sealed"])):
-        sql.insert(Chunk, batch)

@@ -65,7 +65,7 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey, *, keep_approval
     With `keep_approval`, an approval stands if the cases come out the same.
     """
     require_review(actor, round)
-    revision = terms.revision(actor.study)
+    revision, objected = terms.revision(actor.study), objectors.codes(actor.study)
     gathering = _gathering(round, key)
     gathered = gathering.gather()
     if not gathered.rows and not (round.protocol.named_review or actor.study.simulated):
@@ -92,6 +92,7 @@ def prepare_cases(actor: Actor, round: Round, key: IdentityKey, *, keep_approval
     prepared = _with_singling(prepared, described, drawn, chosen or identifying_fields(described))
 
     with lifecycle.working_on(actor, round, Can.HOLD_KEY, State.DRAWN):
+        objectors.require_none_but(actor.study, objected)
         if before := find_preparation(round):
             moves = gathered.trace.moves(round, key)
             redoing = Redoing(round, gathered, moves, Guard(gathered.trace.redactor, numbers), terms.terms(key))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from blindpanel.errors import BadInput
 from blindpanel.studies.access import Actor, require_unshredded
+from blindpanel.studies.locking import turn
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import IdentityKey
 from deidentify.redaction.terms import redactor
@@ -119,8 +120,10 @@ def released_comments(actor: Actor, round: Round) -> dict[tuple[str, str], str]:
 
 
 def forget_copies(round: Round) -> None:
-    """The list of comments holds their ciphertexts. It is made again when needed. Call this in the study's lock."""
-    store.delete(round.study, round.stored("commented"))
+    """The list of comments holds their ciphertexts. It is made again when needed."""
+    # One that is being made may have read the ratings before they changed.
+    with derived.making(round), turn(round.study):
+        store.delete(round.study, round.stored("commented"))
 
 
 def _require_review(actor: Actor, round: Round) -> None:
@@ -137,10 +140,11 @@ def _commented(round: Round) -> dict[str, list[str]]:
     found = derived.read(round, "commented")
     if found is None:
         found = {}
-        for rating in each_current(round):
-            if sealed := rating.sealed_comment:
-                found[comment_digest(round.study_id, sealed)[:16]] = [rating.seat, rating.item, sealed.hex()]
-        derived.keep(round, "commented", found)
+        with derived.making(round):
+            for rating in each_current(round):
+                if sealed := rating.sealed_comment:
+                    found[comment_digest(round.study_id, sealed)[:16]] = [rating.seat, rating.item, sealed.hex()]
+            derived.keep(round, "commented", found)
     return dict(sorted(found.items()))
 
 

@@ -18,6 +18,7 @@ from deidentify import decoding
 from deidentify.keys import custody
 from deidentify.keys.datakey import DataKey, rotate
 from deidentify.keys.identity import NAMED, IdentityKey
+from deidentify.material import catalogue
 from deidentify.storage import store
 from deidentify.storage.work import working
 from panel.models import Rating, Round, seat_label
@@ -41,6 +42,8 @@ def replace_identity_key(actor: Actor, *, passphrase: str, new_passphrase: str) 
     old = custody.unlock(actor, passphrase, to="replace_identity_key")
     with alone(actor.study):
         key = custody.switch_identity_key(actor, old, secrets)
+        # A load that is under way holds the old key, so it can neither write more nor finish.
+        catalogue.drop_sections(actor.study, catalogue.unlisted_sections(actor.study))
         _seal_documents_again(actor, key)
         decoding.seal_reasons_again(actor, key)
         for round in actor.study.rounds.all():
@@ -73,8 +76,7 @@ def _cover_comments(round: Round, key: IdentityKey) -> None:
         last = ids[-1]
         for start in range(0, len(ids), RATINGS_AT_ONCE):
             _cover_batch(round, key, named.filter(pk__in=ids[start : start + RATINGS_AT_ONCE]))
-    with turn(key.study):
-        forget_copies(round)
+    forget_copies(round)
 
 
 def _cover_batch(round: Round, key: IdentityKey, ratings: Iterable[Any]) -> None:
