@@ -8,7 +8,7 @@ from deidentify.keys import custody
 from deidentify.keys.identity import NAMED
 from deidentify.material import catalogue, loading, sections
 from deidentify.storage import store
-from panel.cases import leaks, review
+from panel.cases import editing, leaks, review
 from panel.cases.preparation import find_preparation
 from panel.models import State
 from panel.rounds import actions
@@ -80,3 +80,18 @@ def test_no_case_is_made_of_someone_who_has_just_objected(world, monkeypatch):
         review.prepare_cases(world.custodian, round, world.key)
 
     assert find_preparation(round) is None
+
+
+def test_an_objection_whose_erasure_was_cut_short_leaves_the_case_empty(world, monkeypatch):
+    round = world.round(State.FROZEN)
+    actions.make_draw(world.admin, round, unwitnessed_reason="A test")
+    label, drawn = next(iter(world.persons(round).items()))
+    monkeypatch.setattr(loading, "erase_person", lambda *args: 1 / 0)
+    monkeypatch.setattr("panel.cases.gathering.cases.people_at_a_time", lambda source: 1)
+    with pytest.raises(ZeroDivisionError):
+        object_to(world, drawn)
+
+    review.prepare_cases(world.custodian, round, world.key)
+
+    without_rows = [each for each in world.persons(round) if not editing.case_rows(world.custodian, round, each)]
+    assert without_rows == [label]

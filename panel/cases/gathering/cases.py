@@ -11,7 +11,7 @@ from deidentify.material import catalogue
 from deidentify.material import reading as stored
 from deidentify.material.source import Role
 from deidentify.redaction import terms
-from deidentify.roster import directory
+from deidentify.roster import directory, objectors
 from deidentify.roster.people import Material, Roster
 from panel.cases.gathering.fields import Names
 from panel.cases.gathering.peers import Groups, peer_groups
@@ -76,9 +76,12 @@ class Gathering:
         labels = {code: label for label, code in self._drawn.items()}
         codes, packed, texts, total = self._setting.drawn, {}, {}, 0
         step = min((people_at_a_time(source.source) for source in self._sources), default=len(codes))
+        # Their erasure may be under way, or have been cut short.
+        objected = objectors.codes(self._setting.key.study)
         for start in range(0, len(codes), step):
             batch = codes[start : start + step]
-            frames = [source.for_tables(batch) for source in self._sources]
+            wanted = [code for code in batch if code not in objected]
+            frames = [source.for_tables(wanted) for source in self._sources]
             total += sum(map(len, frames))
             by_person = [frame.partition_by("code", as_dict=True) for frame in frames]
             for code in batch:
