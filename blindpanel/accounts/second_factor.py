@@ -30,6 +30,8 @@ from blindpanel.web.pages import done, form_page, signed_in
 
 # A guided pilot prints one sheet of all codes. For that, a first set waits under a ticket in this cookie.
 SHEET_COOKIE, SHEET_WITHIN = "spare-codes", timedelta(minutes=15)
+# A phone may reload the page while its owner is in the app. What they scanned and wrote down waits in this cookie.
+PAIRING_COOKIE, PAIRING_WITHIN = "pairing", timedelta(minutes=15)
 
 log = logging.getLogger(__name__)
 
@@ -94,12 +96,13 @@ def set_up(request: HttpRequest) -> HttpResponse:
         request.session[SECOND_FACTOR_GIVEN] = True
         onward = get_next_redirect_url(request) or ""
         response = done(request, "Your sign-in is set up.", onward if onward.startswith("/") else "account")
+        cookies.delete(response, PAIRING_COOKIE)
         if may_start_pilot and not with_passkey:
             _keep_for_sheet(request, response, spares)
         return response
 
     picture = adapter.build_totp_svg(adapter.build_totp_url(user, secret))
-    return form_page(
+    response = form_page(
         request,
         AuthenticatorForm,
         submit,
@@ -115,6 +118,10 @@ def set_up(request: HttpRequest) -> HttpResponse:
         may_start_pilot=may_start_pilot,
         back=reverse("account") if given or replacing else "",
     )
+    if request.method == "GET":
+        sealed = adapter.encrypt(" ".join([str(request.session.session_key), secret, *spares]))
+        cookies.put(response, PAIRING_COOKIE, sealed, PAIRING_WITHIN)
+    return response
 
 
 def new_spare_codes(request: HttpRequest) -> HttpResponse:
@@ -133,9 +140,14 @@ def new_spare_codes(request: HttpRequest) -> HttpResponse:
 
 def _secrets_on_page(request: HttpRequest) -> tuple[str, list[str]]:
     """The app's secret and the spare codes wait in the form, sealed, since a session is stored readable."""
-    with suppress(KeyError, ValueError, crypto.WrongKey):
-        owner, secret, *spares = get_adapter().decrypt(request.POST["sealed_secret"]).split()
-        if owner == str(request.user.pk):
+    if request.method == "POST":
+        sealed, expected = request.POST.get("sealed_secret", ""), str(request.user.pk)
+    else:
+        # The session's key changes when a factor is set up, so a secret that is in use is never shown again.
+        sealed, expected = cookies.get(request, PAIRING_COOKIE), str(request.session.session_key)
+    with suppress(ValueError, crypto.WrongKey):
+        owner, secret, *spares = get_adapter().decrypt(sealed).split()
+        if owner == expected:
             return secret, spares
     return generate_totp_secret(), spare_codes.generate()
 

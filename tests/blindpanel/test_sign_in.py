@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from blindpanel import settings as product_settings
 from blindpanel.accounts import actions, gate, spare_codes
+from blindpanel.accounts.second_factor import PAIRING_COOKIE
 from tests.blindpanel.signing import (
     app_code,
     between,
@@ -66,6 +67,24 @@ def test_a_wrong_first_code_keeps_the_key_that_was_scanned(ada, second_factor):
         assert between(again.text, shown) == between(page.text, shown)
     pair_app(client, again)
     assert is_in(client)
+
+
+def test_a_reload_keeps_the_key_that_was_scanned_until_it_is_in_use(ada, second_factor):
+    client, other = browser(), browser()
+    page = sign_in(client, ada)
+    again = client.get(reverse("second-factor"))
+    for shown in ('id="key">', 'id="secret"><li>'):
+        assert between(again.text, shown) == between(page.text, shown)
+
+    key, waiting = between(page.text, 'id="key">'), client.cookies[PAIRING_COOKIE].value
+    other.cookies[PAIRING_COOKIE] = waiting
+    assert between(sign_in(other, ada).text, 'id="key">') != key
+
+    codes = pair_app(client, again)[1]
+    assert not client.cookies[PAIRING_COOKIE].value
+    client.cookies[PAIRING_COOKIE] = waiting
+    replacing = fill(client, reverse("second-factor"), password=PASSWORD, code=codes[0])
+    assert between(replacing.text, 'id="key">') != key
 
 
 def test_the_password_alone_is_not_enough_and_each_code_works_once(ada, paired):
