@@ -50,6 +50,17 @@ class Understood:
         counts = self.counts | {"lines_left_out": len(self.left_out)}
         return " ".join(f"{name.replace('_', ' ').capitalize()}: {count:,}." for name, count in counts.items())
 
+    def doubts(self) -> list[str]:
+        """Signs that this is the wrong file, or the wrong column of it."""
+        doubts = []
+        if "name_columns" in self.options and not self.options["name_columns"]:
+            doubts.append(
+                "No column is read as names, so names in the records may reach the raters. Is this the roster?"
+            )
+        if self.counts.get("different_scores") == 1 and self.counts["scored"] > 1:
+            doubts.append("Everyone in this file has the same score. Is it the right file, and the right column?")
+        return doubts
+
 
 def by_code(codes: list[str]) -> Directory:
     """People whose only ID is their code. That is all that an analyst has, and all that `Upload.store` needs."""

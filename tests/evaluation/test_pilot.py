@@ -8,7 +8,7 @@ from blindpanel.accounts import second_factor
 from blindpanel.models import Parcel, Study
 from blindpanel.studies import membership
 from blindpanel.studies.access import actor_in
-from blindpanel.tables import read_table
+from blindpanel.tables import read_table, write_csv
 from deidentify.keys import custody
 from deidentify.keys.identity import keyring
 from deidentify.material import catalogue
@@ -118,6 +118,13 @@ def test_a_question_and_a_wrong_file_are_settled_on_the_page_and_nothing_is_sent
     pilot.name_rater()
     assert pilot.design().url == pilot.study.rounds.get().url("review")
     assert pilot.study.rounds.get().counts["population"] == 30
+
+
+def test_a_roster_and_scores_in_each_others_place_are_pointed_out(pilot):
+    doubts = ["No column is read as names", "has the same score"]
+    roster = write_csv(["id", "name", "unit"], [[personal_id(n), full_name(n), 1] for n in range(40)])
+    swapped, right = pilot.send(roster=scores_file(40), scores=roster).text, pilot.send(roster=roster).text
+    assert [(doubt in swapped, doubt in right) for doubt in doubts] == [(True, False), (True, False)]
 
 
 def test_a_changed_option_shows_its_counts_before_anything_is_loaded(pilot):

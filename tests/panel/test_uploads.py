@@ -85,6 +85,12 @@ def test_a_changed_column_is_previewed_before_it_is_loaded(world, cy):
     assert cy.post(scores_url(world), as_shown(page) | {"confirm": ""}).status_code == 302
 
 
+def test_the_preview_says_when_a_roster_has_no_names(world, cy):
+    url = reverse("load-roster", args=[world.study.pk])
+    assert "No column is read as names" in choose(cy, url, scores_file(60)).text
+    assert "No column is read as names" not in choose(cy, url, roster_file(60)).text
+
+
 def count_readings(monkeypatch):
     read = Mock(side_effect=read_table)
     monkeypatch.setattr("panel.uploads.base.read_table", read)
