@@ -1,6 +1,7 @@
 """Kill the server again and again while people rate, files load and a key is rotated."""
 
 import random
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -57,9 +58,13 @@ class Job:
         self.invented.admin.study.refresh_from_db()
         meant, now, found = self.meant(turn), self.stored(), Tally()
         try:
-            found["wrong replies"] += sent.result().status not in (200, 204)
-            found["lost"] += now != meant
-            found[f"{self.name} finished"] += 1
+            reply = sent.result()
+            if reply.status in (200, 204):
+                found["lost"] += now != meant
+                found[f"{self.name} finished"] += 1
+            else:
+                print(f"{self.name}: {reply.status} {reply.body[:300]!r}", file=sys.stderr)
+                found["wrong replies"] += 1
             self.lead *= 0.85
         except NO_ANSWER:
             found["half changed"] += now is None or now not in (self.before, meant)
