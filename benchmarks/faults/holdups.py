@@ -105,8 +105,10 @@ def _watching(watched: Watched, port: int) -> Iterator[Tally]:
     for where, seconds in waits.items():
         found[f"ms at most {where}"] = int(1000 * max(seconds))
         found["held up"] += sum(each > MOST_SECONDS for each in seconds)
-    # One who ran out of cases would not have seen the end.
-    found["wrong replies"] += sum(rater.unanswered + (len(rater.acknowledged) == WATCHED_CASES) for rater in everyone)
+    found["wrong replies"] += sum(rater.unanswered for rater in everyone)
+    # They did not see the end of the heavy work.
+    found["raters out of cases"] = sum(len(rater.acknowledged) == WATCHED_CASES for rater in everyone)
+    found["unverified"] += found["raters out of cases"]
 
 
 def _keep_signing_in(email: str, port: int, stop: threading.Event) -> list[float]:

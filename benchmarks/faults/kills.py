@@ -17,6 +17,7 @@ from benchmarks.live.studies import PASSPHRASE, InventedStudy, people_file
 from deidentify.keys import custody, datakey
 from deidentify.keys.identity import keyring
 from deidentify.material import catalogue, reading
+from deidentify.models import Attempts
 from deidentify.roster import directory
 from deidentify.storage.columns import get_column
 
@@ -157,6 +158,8 @@ def kills(servers: Sequence[Server], size: float) -> Tally:
             _sleep_until(kill_at)
             server.restart()
             found["kills"] += 1
+            # A try counts as wrong until it is found right, so five such kills in a row would lock the custodian out.
+            found["passphrase checks cut off"] += Attempts.objects.all().delete()[0]
             for job, request in sent.items():
                 found += job.judge(request, turn)
         stop.set()
