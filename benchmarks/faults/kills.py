@@ -51,7 +51,8 @@ class Job:
         began = time.monotonic()
         with ThreadPoolExecutor(1) as pool:
             sent = pool.submit(self.send, port, turn)
-        self.lead = time.monotonic() - began
+        # It will take longer beside raters and another job.
+        self.lead = 2 * (time.monotonic() - began)
         sent.result()
         return self.judge(sent, turn)
 
