@@ -2,16 +2,27 @@
 
 from django.utils import timezone
 
+from blindpanel.errors import Problem
 from blindpanel.models import Study
 from blindpanel.studies import batches
 from blindpanel.studies.access import Actor
-from blindpanel.studies.locking import afterwards
 from deidentify import decoding
 from deidentify.keys.datakey import finish_rotation, rotate
 from deidentify.keys.identity import NAMED
 from deidentify.models import Attempts, Keyring, Wrap
 from deidentify.storage import store
 from deidentify.storage.work import at_commit
+
+
+class KeyStays(Problem):
+    status = 503
+    title = "The shredding is not finished"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The study is closed to everyone, but its key could not be deleted, so backups of it can still be opened. "
+            "Ask the site's operator to make the key folder writable. The site then deletes the key by itself."
+        )
 
 
 def erase_identities(actor: Actor) -> None:
@@ -24,13 +35,19 @@ def erase_identities(actor: Actor) -> None:
 
 
 def erase_study(study: Study) -> None:
-    """In the study's lock. The key file and the rows go after the commit, or else when the server next starts."""
+    """In the study's lock. After the commit, call `delete_key_file`. The server's next start does so too."""
     _delete_key(study)
     study.invitations.all().delete()
     study.shredded_at, study.key_id = timezone.now(), ""
     study.identities_destroyed_at = study.identities_destroyed_at or study.shredded_at
     study.save(update_fields=["shredded_at", "key_id", "identities_destroyed_at"])
-    afterwards(lambda: finish_rotation(study))
+
+
+def delete_key_file(study: Study) -> None:
+    try:
+        finish_rotation(study)
+    except OSError:
+        raise KeyStays from None
 
 
 def _end_identities(actor: Actor) -> None:

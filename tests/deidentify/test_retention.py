@@ -1,3 +1,6 @@
+from pathlib import Path
+from unittest.mock import patch
+
 import pytest
 
 from blindpanel.errors import BadInput, Forbidden, WrongState
@@ -105,9 +108,9 @@ def test_shredding_erases_typed_text(world):
     assert "[erased]" in client_of(world.admin).get(round.get_absolute_url()).text
 
 
-def test_a_shredding_cut_short_is_finished_at_the_next_start(committed, monkeypatch):
-    monkeypatch.setattr(erasing, "finish_rotation", lambda study: None)
-    retention.shred(committed.admin, study_name=NAME)
+def test_a_shredding_that_cannot_delete_its_key_says_so_and_is_finished_at_the_next_start(committed):
+    with patch.object(Path, "unlink", side_effect=PermissionError), pytest.raises(erasing.KeyStays):
+        retention.shred(committed.admin, study_name=NAME)
     assert key_file(committed.study).exists()
     check_keys()
     assert not key_file(committed.study).exists()
