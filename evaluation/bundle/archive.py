@@ -11,7 +11,7 @@ from pathlib import Path
 from blindpanel.errors import BadInput
 from blindpanel.tables.limits import MEGABYTE
 
-# An answer takes about 110 bytes of it.
+# An answer takes about 135 bytes of it.
 MAX_ZIP = 4096 * MEGABYTE
 MAX_RECEIPT = MEGABYTE
 MAX_FILES = 100
