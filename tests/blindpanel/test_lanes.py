@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import ExitStack, closing
 from io import BytesIO
-from uuid import uuid4
+from uuid import UUID
 
 import pytest
 from waitress import wasyncore
@@ -15,7 +15,7 @@ from blindpanel.ops import server as serve
 from blindpanel.ops.serving import channels
 from blindpanel.ops.serving.routes import SMALL_BYTES, Work
 
-STUDY = f"/studies/{uuid4()}/"
+STUDY = f"/studies/{UUID(int=1)}/"
 RATING, FILE, HEAVY = f"{STUDY}rounds/1/rate/AB-123/", f"{STUDY}data/roster/", f"{STUDY}rounds/1/open/"
 SIGNED_IN = {"Cookie": "good"}
 MB = 2**20

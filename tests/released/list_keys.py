@@ -9,7 +9,7 @@ from collections import defaultdict
 from tests.evaluation.test_round_presentation import ROUNDS, stored
 
 ESTIMATE = {"value", "low", "high", "n", "method", "reason"}
-BY_NAME = {"/tools", "/models", "/gains"}
+BY_NAME = {"/tools", "/models", "/gains", "/tied_at_cut", "/finding/tools", "/finding/models"}
 
 
 def collect(value, pattern, found):

@@ -1,6 +1,9 @@
-"""The bundles and receipts that 0.1.0 gave out."""
+"""The bundles and receipts that released versions gave out."""
 
 import copy
+import json
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +12,8 @@ from evaluation.bundle.verification import verify
 from evaluation.metrics import case_bootstrap
 from tests.evaluation import second_verifier
 from tests.released.fixture import BUNDLES, EXPECTED
+
+OF_0_2_0 = sorted(Path(__file__).parent.glob("v0_2_0/bundles/*.zip"))
 
 
 def faults(name):
@@ -21,6 +26,12 @@ def faults(name):
 def test_it_verifies_against_its_receipts(name):
     assert faults(name) == []
     second_verifier.replay(BUNDLES[name].read_bytes())
+
+
+@pytest.mark.parametrize("path", OF_0_2_0, ids=lambda path: path.stem)
+def test_a_bundle_of_method_version_2_verifies_and_needs_every_figure(path):
+    assert [fault for check in verify(path.read_bytes(), []).checks for fault in check.differences] == []
+    assert_needs_every_figure(json.loads(zipfile.Path(path, "results.json").read_bytes()), 2)
 
 
 @pytest.mark.parametrize("batch", [30_000, 10_000_000])
@@ -41,8 +52,11 @@ def keys_within(value):
 
 @pytest.mark.parametrize("name", ["list-with-repeats", "pairs-stopped-early", "scenarios", "two-tools", "frozen"])
 def test_no_figure_can_be_deleted(name):
-    computed = EXPECTED[name]["results"]
-    stated, required = copy.deepcopy(computed), required_keys(1, computed["method"])
+    assert_needs_every_figure(EXPECTED[name]["results"], 1)
+
+
+def assert_needs_every_figure(computed, method_version):
+    stated, required = copy.deepcopy(computed), required_keys(method_version, computed["method"])
     for holder, key in keys_within(stated):
         value = holder.pop(key)
         assert next(differences(stated, computed, required), "").endswith(f"{key} is missing from results.json.")
