@@ -21,7 +21,8 @@ def with_outcomes(opening: Opening, outcomes: KnownOutcomes) -> Opening:
         caveats.append(f"Known outcomes disagree: {doubt}")
     elif opening.conclusion in (Conclusion.NOT_PROVEN, Conclusion.WORSE) and _list_beats_chance(tool):
         bias = "" if outcomes.found_independently else " They may have been found by looking into its picks."
-        caveats.append(f"Known outcomes disagree: its list {held}, more than chance would.{bias}")
+        lead = "disagree" if opening.conclusion == Conclusion.WORSE else "show more than the panel could"
+        caveats.append(f"Known outcomes {lead}: its list {held}, more than chance would.{bias}")
     else:
         opening = replace(opening, how_sure=f"{opening.how_sure} Its list {held}.")
     if _panel_is_no_guide(outcomes):

@@ -13,6 +13,7 @@ from evaluation.presentation.plain_numbers import Percentages, per_cent, span
 from evaluation.presentation.rounds import ADDED_LATER, opening
 from evaluation.report import report_of
 from evaluation.results import compute_results
+from panel.models import State
 from panel.rounds import actions
 from panel.uploads.outcomes import OutcomesUpload
 from tests.evaluation.records import NO, YES, answered, ranked
@@ -84,3 +85,12 @@ def test_known_outcomes_stand_beside_the_finding(db):
     assert backwards.next_step.startswith("Before you decide")
     assert report_of(world.admin, round).opening == backwards
     assert of_the_tool in client_of(world.analyst).get(round.url("results")).text
+
+
+def test_outcomes_do_not_disagree_with_a_round_that_proved_nothing(world):
+    round = world.round(State.CLOSED)
+    rows = [[personal_id(person), int(person < 4)] for person in range(world.people)]
+    upload(OutcomesUpload(world.custodian), write_csv(["employee_id", "outcome"], rows))
+    opening = opening_of(world.analyst, round)
+    assert opening.conclusion == "not_proven"
+    assert opening.caveats[-1].startswith("Known outcomes show more than the panel could: its list holds 4 of 4")
