@@ -93,9 +93,9 @@ def test_heavy_requests_wait_their_turn_and_leave_rating_and_signing_in_alone(si
 def test_a_full_lane_refuses_more_so_that_raters_can_still_connect(site):
     lane = site.server.lanes[Work.OTHER]
     lane.most_waiting = 2
-    for count in range(1, 6):
+    for state in [(1, 0), (2, 0), (3, 0), (3, 1), (3, 2)]:
         site.send(HEAVY)
-        until(lambda count=count: len(site.seen) + len(lane.tasks.queue) == count)
+        until(lambda state=state: (len(site.seen), len(lane.tasks.queue)) == state)
     for refused in (site.send(HEAVY).getresponse(), site.announce(HEAVY, MB).getresponse()):
         assert (refused.status, refused.headers["Retry-After"]) == (503, "60")
     assert site.send(RATING).getresponse().status == 200
