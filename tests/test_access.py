@@ -7,6 +7,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from blindpanel import sql
 from blindpanel.models import AuditEntry
 from blindpanel.studies import membership
 from evaluation.findings import results_of
@@ -108,6 +109,7 @@ def routes(patterns=None, prefix="", parts=()):
 
 
 ROUTES = dict(routes())
+ENTRIES = f"SELECT COUNT(*) FROM {AuditEntry._meta.db_table}"
 
 
 def try_page(client, name, values):
@@ -115,9 +117,9 @@ def try_page(client, name, values):
     url, statuses, changed = reverse(name, kwargs={part: values[part] for part in ROUTES[name]}), {}, set()
     for method, data in [("get", {}), ("post", {"file": "ratings.csv"})]:
         with transaction.atomic():
-            before = AuditEntry.objects.count()
+            before = sql.value(ENTRIES)
             response = getattr(client, method)(url, data)
-            if AuditEntry.objects.count() != before:
+            if sql.value(ENTRIES) != before:
                 changed.add(method)
             transaction.set_rollback(True)
         if response.status_code != 405:

@@ -1,5 +1,6 @@
 """Deleting what a study's keys protect. The caller has checked that it may go."""
 
+from django.db import transaction
 from django.utils import timezone
 
 from blindpanel.errors import Problem
@@ -35,15 +36,16 @@ def erase_identities(actor: Actor) -> None:
 
 
 def erase_study(study: Study) -> None:
-    """In the study's lock. After the commit, call `delete_key_file`. The server's next start does so too."""
+    """In the study's lock. The key file goes after the commit, or else when the server next starts."""
     _delete_key(study)
     study.invitations.all().delete()
     study.shredded_at, study.key_id = timezone.now(), ""
     study.identities_destroyed_at = study.identities_destroyed_at or study.shredded_at
     study.save(update_fields=["shredded_at", "key_id", "identities_destroyed_at"])
+    transaction.on_commit(lambda: _delete_key_file(study))
 
 
-def delete_key_file(study: Study) -> None:
+def _delete_key_file(study: Study) -> None:
     try:
         finish_rotation(study)
     except OSError:

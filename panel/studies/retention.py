@@ -8,7 +8,7 @@ from blindpanel.studies.access import Actor, acting, require_unshredded
 from blindpanel.studies.locking import tidying, turn
 from blindpanel.studies.roles import Can
 from deidentify.keys.datakey import DataKey
-from deidentify.keys.erasing import delete_key_file, erase_identities, erase_study
+from deidentify.keys.erasing import erase_identities, erase_study
 from deidentify.keys.identity import keyring
 from deidentify.storage import store
 from deidentify.storage.columns import COLUMNS
@@ -76,7 +76,6 @@ def shred(actor: Actor, *, study_name: str) -> None:
         actor.study.tools.update(indicators="", risk_metric="")
         audit.record(actor, "study.shredded", rounds=actor.study.rounds.count())
         erase_study(actor.study)
-    delete_key_file(actor.study)
     with tidying():
         leftovers.sweep(actor.study)
 
