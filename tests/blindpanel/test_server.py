@@ -100,7 +100,8 @@ def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes
         connection.request("POST", upload.path_url, upload.body[:1000], upload.headers)
         assert requests.get(f"{url}/health/").ok
         process.terminate()
-        while "stopping after the requests under way (1)" not in (line := process.stderr.readline()):
+        # Its count may still include the health check.
+        while "stopping after the requests under way" not in (line := process.stderr.readline()):
             assert line
         with pytest.raises(requests.ConnectionError):
             requests.get(f"{url}/health/")
