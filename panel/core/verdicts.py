@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from panel.core.answers import Answer, Choice, Kind
+from panel.core.answers import Answer, Choice
 from panel.core.protocol import Rule
 
 
@@ -17,7 +17,7 @@ class Votes(NamedTuple):
 
     @classmethod
     def of(cls, answers: Iterable[Answer]) -> "Votes":
-        judged = [answer for answer in answers if answer.kind == Kind.JUDGED]
+        judged = [answer for answer in answers if answer.judged]
         votes = [answer.of_interest for answer in judged]
         return cls(len(judged), votes.count(True), votes.count(False), sum(answer.rating or 0 for answer in judged))
 
