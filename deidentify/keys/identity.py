@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -28,8 +28,8 @@ PART_BYTES = 32
 class IdentityKey:
     """`secret` starts as one random part, and each rotation adds one.
 
-    The first part makes the codes, so they never change. The last is what everything is sealed to. The earlier ones
-    still open what was sealed to them, so a rotation that is cut short loses nothing.
+    The last part makes all new codes, and everything is sealed to it. The earlier ones still tell the codes that they
+    gave, and open what was sealed to them, so a rotation that is cut short loses nothing.
     """
 
     def __init__(self, study: Study, secret: bytes) -> None:
@@ -50,14 +50,12 @@ class IdentityKey:
             raise WrongState("A custodian has just replaced the identity key. Nothing was changed. See under Keys.")
 
     def codes(self, personal_ids: Iterable[str]) -> list[str]:
-        """Keyed BLAKE2b of each normalised ID, which is three times quicker than an HMAC."""
-        keyed = hashlib.blake2b(key=_derive(self._parts[0], "codes"), digest_size=10)
-        codes = []
-        for personal_id in normalise_ids(list(personal_ids)):
-            hashed = keyed.copy()
-            hashed.update(personal_id.encode())
-            codes.append("P" + hashed.hexdigest().upper())
-        return codes
+        """New ones. For people who may have a code already, call `directory.codes_of`."""
+        return _codes(self._parts[-1], personal_ids)
+
+    def earlier_codes(self, personal_ids: Sequence[str]) -> list[list[str]]:
+        """What `codes` gave before each rotation."""
+        return [_codes(part, personal_ids) for part in self._parts[:-1]]
 
     def unseal(self, sealed: bytes, purpose: str) -> bytes:
         for private_key in self._private_keys:
@@ -74,6 +72,17 @@ class IdentityKey:
         """What `put_named` stored; None if there is nothing."""
         sealed = store.get(self.study, NAMED + name)
         return json.loads(self.unseal(sealed, NAMED + name)) if sealed else None
+
+
+def _codes(part: bytes, personal_ids: Iterable[str]) -> list[str]:
+    """Keyed BLAKE2b of each normalised ID, which is three times quicker than an HMAC."""
+    keyed = hashlib.blake2b(key=_derive(part, "codes"), digest_size=10)
+    codes = []
+    for personal_id in normalise_ids(list(personal_ids)):
+        hashed = keyed.copy()
+        hashed.update(personal_id.encode())
+        codes.append("P" + hashed.hexdigest().upper())
+    return codes
 
 
 def _derive(part: bytes, purpose: str) -> bytes:

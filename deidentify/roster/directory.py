@@ -81,10 +81,20 @@ class Directory:
 NOBODY = Directory([], Roster([]))
 
 
+def codes_of(key: IdentityKey, personal_ids: Sequence[str]) -> list[str]:
+    """Whoever had a code before the identity key was replaced keeps it, since results rest on it."""
+    codes = key.codes(personal_ids)
+    if earlier := key.earlier_codes(personal_ids):
+        given = objectors.codes(key.study).union(everyone(key).codes if keyring(key.study).people else ())
+        for old_codes in earlier:
+            codes = [old if old in given else code for old, code in zip(old_codes, codes, strict=True)]
+    return codes
+
+
 def load_roster(actor: Actor, key: IdentityKey, roster: Roster) -> Directory:
     """Replace the population, and return the roster with its codes. Leavers stay known to redaction and decoding."""
     actor.require(Can.HOLD_KEY)
-    loaded = Directory(key.codes(roster.ids), roster)
+    loaded = Directory(codes_of(key, roster.ids), roster)
     codes = set(loaded.codes)
     if len(codes) < len(roster):
         raise BadInput("Two people on the roster would get the same code. Check that each ID appears once.")

@@ -1,7 +1,7 @@
 """Replacing a study's identity key, for when someone may have taken it. No code, digest or receipt changes.
 
-Afterwards the old key opens nothing that is stored. It still makes the same codes from personal IDs: results, bundles
-and coded copies rest on those.
+Afterwards the old key opens nothing that is stored, and makes no code that is given from then on. It still tells the
+codes that it gave: results and bundles rest on those.
 """
 
 from collections.abc import Iterable

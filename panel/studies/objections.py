@@ -46,7 +46,7 @@ def find_person(actor: Actor, key: IdentityKey, text: str) -> Person:
     if len(found) > 1:
         raise BadInput(f"{len(found):,} people have that name. Give the person's ID.")
     if not found:
-        (code,) = key.codes([text])
+        (code,) = directory.codes_of(key, [text])
         return Person(code, text, "", on_a_roster=False, objected=code in objectors.codes(actor.study))
     code, personal_id = people.codes[found[0]], people.roster.ids[found[0]]
     return Person(code, personal_id, people.full_name(found[0]), True, code in objectors.codes(actor.study))

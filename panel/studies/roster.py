@@ -33,7 +33,9 @@ def losses(actor: Actor, key: IdentityKey, roster: Roster) -> list[str]:
     """What would no longer count if this roster were loaded, in sentences."""
     keyring(actor.study)
     before = _population(actor)
-    gone = before[~np.isin(before, np.array(key.codes(roster.ids), dtype=CODE_TYPE))] if len(before) else before
+    if not len(before):
+        return []
+    gone = before[~np.isin(before, np.array(directory.codes_of(key, roster.ids), dtype=CODE_TYPE))]
     if not len(gone):
         return []
     found = [f"This file lacks {len(gone):,} of the {len(before):,} people now in the study. They leave later rounds."]

@@ -20,9 +20,9 @@ def replace(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     lead = (
         "Do this if someone may have taken the key. The names are locked again under a new one, which only you hold: "
-        "the recovery code changes, and other custodians need a join code from you. People keep their codes, so the "
-        "old key can still tell the code of an ID. In a large study this takes minutes. Afterwards, ask the site's "
-        "operator to make a fresh backup and destroy the older keys files."
+        "the recovery code changes, and other custodians need a join code from you. People who have a code keep it, "
+        "so the old key can still tell theirs. To give everyone a new code, start a new study. In a large study this "
+        "takes minutes. Afterwards, ask the site's operator to make a fresh backup and destroy the older keys files."
     )
     return form_page(
         request,

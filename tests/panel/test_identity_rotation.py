@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from django.urls import reverse
 
@@ -9,15 +10,19 @@ from deidentify import decoding
 from deidentify.keys import custody, unlocked
 from deidentify.keys.identity import NAMED
 from deidentify.roster import directory
+from deidentify.roster.directory import CODE_TYPE
+from deidentify.roster.people import Roster
 from deidentify.storage import store
+from deidentify.storage.columns import get_column
 from evaluation.bundle.building import build_bundle
 from evaluation.bundle.verification import verify
 from panel.models import State
 from panel.rating import answering, comments, ratings
 from panel.rounds import actions, documents
-from panel.studies import identity_rotation
+from panel.studies import identity_rotation, objections, roster
 from panel.studies.identity_rotation import replace_identity_key
-from tests.world import PASSPHRASE, client_of, personal_id
+from panel.uploads.roster import RosterUpload
+from tests.world import PASSPHRASE, client_of, personal_id, roster_file
 
 SECOND, THIRD = "six other words for a change", "seven quite different words in their place"
 TYPED = "Ask Zephyrine about it."
@@ -63,7 +68,32 @@ def test_the_old_key_opens_nothing_stored_and_the_new_one_all_of_it(world, monke
         assert bytes.fromhex(sealed) == saved.sealed_comment
         with pytest.raises(WrongState, match="replaced"):
             ratings.open_comment(old, saved.sealed_comment, ratings.comment_purpose(round, saved.seat, saved.item))
-    assert world.key.codes([personal_id(7)]) == old.codes([personal_id(7)])
+
+
+def test_people_keep_their_codes_and_the_old_key_cannot_tell_a_newcomers(world):
+    def codes_after_loading(people):
+        RosterUpload(world.custodian).load(RosterUpload.table(roster_file(people)), {}, world.key)
+        everyone = directory.everyone(world.key)
+        return dict(zip(everyone.roster.ids, everyone.codes, strict=True))
+
+    old = world.key
+    # Person 59 leaves, and person 61 objects before they are on any roster.
+    first = codes_after_loading(59)
+    objections.record_objection(world.custodian, old, objections.find_person(world.custodian, old, personal_id(61)))
+
+    replace(world)
+    assert roster.losses(world.custodian, world.key, Roster([personal_id(n) for n in range(59)])) == []
+    second = codes_after_loading(62)
+
+    assert first.items() < second.items()
+    assert old.codes([personal_id(60)]) != [second[personal_id(60)]]
+    assert directory.current(world.key).roster.ids == [personal_id(n) for n in range(61)]
+    assert objections.find_person(world.custodian, world.key, personal_id(61)).objected
+    scores = get_column(world.study, world.tool.scores_name, np.array([second[personal_id(7)]], dtype=CODE_TYPE))
+    assert scores.tolist() == [53]
+
+    replace(world, SECOND, THIRD)
+    assert codes_after_loading(62) == second
 
 
 def test_an_open_round_goes_on_through_two_replacements_and_verifies(world):
