@@ -26,6 +26,8 @@ PROXY = environment.proxy()
 THREADS = environment.number("BLINDPANEL_THREADS", 4)
 # Pages a minute, for each account and for each address that is signed out.
 PAGE_RATE = environment.number("BLINDPANEL_PAGE_RATE", 3000)
+# Refuse two things that honest users do and ASVS rules out: misnamed files, and new apps that know only SHA-1.
+STRICT = environment.yes_or_no("BLINDPANEL_STRICT")
 ALLOWED_HOSTS = [environment.host_of(SITE_URL), *environment.LOOPBACK]
 
 # The check finds a connection that a restart of PostgreSQL has ended, before a request fails on it.
@@ -55,6 +57,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "blindpanel.ops.logs.RequestInLog",
     "blindpanel.web.headers.PrivateResponses",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -135,9 +138,6 @@ CACHES = {
 }
 SECOND_FACTOR_REQUIRED = not DEMO
 MFA_ADAPTER = "blindpanel.accounts.adapters.SecondFactorAdapter"
-MFA_TOTP_ISSUER = "Blind Panel"
-# A code works only in its own 30 seconds.
-MFA_TOTP_TOLERANCE = 0
 # To read the spare codes that 0.1.0 stored.
 MFA_RECOVERY_CODE_DIGITS = 12
 

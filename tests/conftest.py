@@ -4,6 +4,7 @@ import hmac
 import pytest
 
 from blindpanel import crypto
+from blindpanel.accounts import app_codes
 from blindpanel.web import rates
 from tests.copied_world import usual_world
 from tests.world import World
@@ -37,9 +38,9 @@ def fresh_rates():
 
 
 @pytest.fixture(autouse=True)
-def patient_codes(settings):
+def patient_codes(monkeypatch):
     """Else a test would fail whenever the app's code changed while it ran. One test has the product's own window."""
-    settings.MFA_TOTP_TOLERANCE = 1
+    monkeypatch.setattr(app_codes, "TOLERANCE", 1)
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from blindpanel import audit
-from blindpanel.accounts import credentials, passkeys, spare_codes
+from blindpanel.accounts import app_codes, credentials, passkeys, spare_codes
 from blindpanel.accounts.credentials import Credential
 from blindpanel.accounts.models import Link, Site
 from blindpanel.errors import BadInput, Forbidden, NotFound, WrongState
@@ -103,7 +103,7 @@ def may_have_spare_codes(user: User) -> bool:
 
 
 def has_app(user: User) -> bool:
-    return Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).exists()
+    return app_codes.of(user).exists()
 
 
 def use_link(token: str, *, name: str = "", credential: Credential | None = None) -> User:

@@ -2,22 +2,26 @@
 
 import base64
 import logging
+import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
 
 from blindpanel import crypto
-from blindpanel.accounts import actions, gate, joining, unsent_forms
+from blindpanel.accounts import actions, gate, joining, known_browser, unsent_forms
 from blindpanel.digests import context
 from blindpanel.models import User
 
-# An identity that the single sign-on provider has vouched for, with the account that it waits to be linked to.
-SSO_TO_LINK = "sso_to_link"
+# In a session: an account, the identity at the provider that waits to be linked to it, and since when.
+SSO_TO_LINK = "sso_waiting"
+# Short, since the browser may pass to the account's real owner, who would link a stranger by signing in.
+SSO_WAITS_SECONDS = 5 * 60
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +49,16 @@ class AccountAdapter(DefaultAccountAdapter):
         gate.start_clock(request)
         if _showed_two_factors(request):
             request.session[gate.SECOND_FACTOR_GIVEN] = True
-        user_id, identity = request.session.pop(SSO_TO_LINK, (None, ""))
-        if user_id == user.pk:
+        user_id, identity, since = request.session.pop(SSO_TO_LINK, (None, "", 0))
+        if user_id == user.pk and time.time() - since < SSO_WAITS_SECONDS:
             actions.link_sso(user, identity)
+            unasked = "If you did not ask for that, tell the site's operator."
+            messages.success(request, f"Your account is now linked to {settings.SSO_NAME}. {unasked}")
         redirect_url = joining.accept_if_waiting(request, user, redirect_url)
-        return redirect("unsent-form" if unsent_forms.tickets(request, user.pk) else redirect_url or "home")
+        response = redirect("unsent-form" if unsent_forms.tickets(request, user.pk) else redirect_url or "home")
+        if user.has_usable_password() and not actions.has_second_factor(user):
+            known_browser.remember(response, user)
+        return response
 
 
 def _showed_two_factors(request: HttpRequest) -> bool:

@@ -8,21 +8,18 @@ which only someone who has the password can use up.
 import logging
 import re
 
-from allauth.mfa.models import Authenticator
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest
 
-from blindpanel.accounts import spare_codes
+from blindpanel.accounts import app_codes, known_browser, spare_codes
 from blindpanel.accounts.tries import Counter
 from blindpanel.errors import BadInput
 from blindpanel.models import User
-from blindpanel.web.rates import address_of
+from blindpanel.web.addresses import address_of
 
 WRONG_PER_ADDRESS = 100
 # How many new passphrases are compared with the password in 15 minutes.
 COMPARISONS = 10
-# In a session: the e-mail address of the account whose reset link it has used.
-REOPENED = "reopened"
 WAIT = "Too many wrong tries. Wait 15 minutes, then try again."
 WRONG_CODE = (
     "That code is wrong, out of date or already used. Give the app's next code while it is still shown, "
@@ -42,9 +39,8 @@ class CodeNeeded(BadInput):
 
 def password_at_sign_in(request: HttpRequest, email: str, password: str) -> User:
     user = User.objects.filter(email=email).first()
-    if request.session.get(REOPENED) == email:
-        # They have no code to give, so a stranger's tries must not count against them.
-        counters = [Counter(f"reopened/{email}")]
+    if known_browser.is_known(request, user):
+        counters = [Counter(f"known/{email}")]
     else:
         counters = [Counter(address_of(request), WRONG_PER_ADDRESS), Counter(f"password/{email}")]
     if not all(counter.take() for counter in counters):
@@ -108,11 +104,7 @@ def _code_counter(user: User | None) -> Counter:
 def _spend_code(user: User | None, typed: str) -> bool:
     """A code from the app, or a spare one. Either works once."""
     code = re.sub(r"[\s-]", "", typed)
-    if len(code) == spare_codes.DIGITS:
-        right = spare_codes.use(user, code)
-    else:
-        app = Authenticator.objects.filter(user=user, type=Authenticator.Type.TOTP).first()
-        right = bool(app and app.wrap().validate_code(code))
+    right = spare_codes.use(user, code) if len(code) == spare_codes.DIGITS else app_codes.use(user, code)
     if not right:
         log.info("code refused: user=%s", _id_of(user))
     return right

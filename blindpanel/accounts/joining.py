@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import ResolverMatch, reverse
 from django.views.decorators.http import require_safe
 
-from blindpanel.accounts import actions, checks, gate, links, passkeys
+from blindpanel.accounts import actions, gate, known_browser, links, passkeys
 from blindpanel.accounts.credentials import Credential
 from blindpanel.accounts.forms import FirstAccountForm, NewAccountForm, NewCredentialForm, SignInForm
 from blindpanel.errors import Problem
@@ -66,8 +66,10 @@ def account_link(request: HttpRequest, token: str) -> HttpResponse:
     title = "Get back into your account" if link.user else "Make your account"
 
     def reopen() -> HttpResponse:
-        request.session[checks.REOPENED] = actions.use_link(token).email
-        return done(request, "Now sign in as before. You will then set up a new second factor.", "account_login")
+        user = actions.use_link(token)
+        response = done(request, "Now sign in as before. You will then set up a new second factor.", "account_login")
+        known_browser.remember(response, user)
+        return response
 
     def submit(password: str | None = None, name: str = "") -> HttpResponse:
         return _let_in(request, actions.use_link(token, name=name, credential=_chosen(request, password)))

@@ -13,7 +13,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from blindpanel.accounts import actions
+from blindpanel.accounts import actions, app_codes
 from blindpanel.accounts.confirming import confirmed
 from blindpanel.accounts.forms import AccountForm, OfferForm, ResetForm
 from blindpanel.accounts.links import link_address
@@ -47,11 +47,13 @@ def accounts(request: HttpRequest) -> HttpResponse:
         is_reset=Exists(Link.objects.filter(user=OuterRef("pk"))),
     )
     offers = Link.objects.filter(user=None).order_by("email")
-    return render(
-        request,
-        "account/accounts.html",
-        {"accounts": users, "offers": offers, "sso_is_enough": settings.SSO_SECOND_FACTOR},
-    )
+    context = {
+        "accounts": users,
+        "offers": offers,
+        "sso_is_enough": settings.SSO_SECOND_FACTOR,
+        "with_sha1": app_codes.users_with_sha1() if settings.STRICT else set(),
+    }
+    return render(request, "account/accounts.html", context)
 
 
 @_changes_sign_ins

@@ -1,17 +1,14 @@
-"""Setting up an authenticator app (TOTP, RFC 6238) and its spare sign-in codes.
-
-This, `spare_codes` and `passkeys` import from allauth's `internal`, which is why pyproject.toml bounds its version.
-"""
+"""Setting up an authenticator app and its spare sign-in codes."""
 
 import base64
 import logging
+import re
 from contextlib import suppress
 from datetime import timedelta
 
 from allauth.account.utils import get_next_redirect_url
 from allauth.mfa.adapter import get_adapter
 from allauth.mfa.models import Authenticator
-from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret, validate_totp_code
 from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
@@ -19,7 +16,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from blindpanel import crypto
-from blindpanel.accounts import actions, confirming, passkeys, spare_codes
+from blindpanel.accounts import actions, app_codes, confirming, passkeys, spare_codes
 from blindpanel.accounts.forms import AuthenticatorForm
 from blindpanel.accounts.gate import SECOND_FACTOR_GIVEN, before_second_factor
 from blindpanel.errors import BadInput, WrongState
@@ -49,15 +46,13 @@ def codes_for_sheet(request: HttpRequest) -> list[str]:
 
 def activate(user: User, secret: str, code: str, spares: list[str], *, first_factor: bool) -> None:
     """It replaces any earlier app and spare codes. `first_factor` is as for `actions.add_passkey`."""
-    if not validate_totp_code(secret, code):
-        raise BadInput("That is not the code that the app shows now. Try the next one, and check your device's clock.")
+    app = app_codes.paired(user, secret, re.sub(r"[\s-]", "", code))
     hashed = spare_codes.hashed(user, spares)
     with actions.as_signed_in(user):
         if first_factor and actions.has_second_factor(user):
             raise WrongState(actions.FACTOR_MEANWHILE)
         Authenticator.objects.filter(user=user).exclude(type=Authenticator.Type.WEBAUTHN).delete()
-        # Checking it once more marks the code as used.
-        TOTP.activate(user, secret).validate_code(code)
+        app.save()
         hashed.save()
     log.info("second factor set: user=%d", user.pk)
 
@@ -101,7 +96,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
             _keep_for_sheet(request, response, spares)
         return response
 
-    picture = adapter.build_totp_svg(adapter.build_totp_url(user, secret))
+    picture = adapter.build_totp_svg(app_codes.pairing_address(user, secret))
     response = form_page(
         request,
         AuthenticatorForm,
@@ -114,6 +109,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
         qr_code=base64.b64encode(picture.encode()).decode(),
         key=" ".join(secret[start : start + 4] for start in range(0, len(secret), 4)),
         codes=spares,
+        strict=settings.STRICT,
         passkey=passkeys.offer_to_make(request, user.email) if first_factor else None,
         may_start_pilot=may_start_pilot,
         back=reverse("account") if given or replacing else "",
@@ -149,7 +145,7 @@ def _secrets_on_page(request: HttpRequest) -> tuple[str, list[str]]:
         owner, secret, *spares = get_adapter().decrypt(sealed).split()
         if owner == expected:
             return secret, spares
-    return generate_totp_secret(), spare_codes.generate()
+    return app_codes.new_secret(), spare_codes.generate()
 
 
 def _keep_for_sheet(request: HttpRequest, response: HttpResponse, spares: list[str]) -> None:

@@ -134,10 +134,8 @@ def _first_visit(
     email = _address(claims, info)
     user = User.objects.filter(email=email).first()
     if user and (user.has_usable_password() or passkeys.of(user).exists()):
-        request.session[SSO_TO_LINK] = (user.pk, identity)
-        messages.info(
-            request, "Sign in with your password or passkey this once, and single sign-on is linked to your account."
-        )
+        request.session[SSO_TO_LINK] = (user.pk, identity, int(time.time()))
+        messages.info(request, "To link single sign-on to your account, sign in now with your password or passkey.")
         return redirect(reverse("account_login", query={"next": onward} if onward else None))
 
     link = joining.waiting_link(request)

@@ -4,13 +4,11 @@ Each process counts in its own memory, so a rating pays no write for it. Tokens 
 """
 
 import hashlib
-import ipaddress
 import secrets
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 
@@ -18,6 +16,7 @@ from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.http import HttpRequest, HttpResponse
 
+from blindpanel.web.addresses import address_of
 from blindpanel.web.faults import fault, is_api
 
 _lock = threading.Lock()
@@ -69,16 +68,6 @@ def allows_stranger(request: HttpRequest) -> bool:
     allowed = not minute.is_spent(address)
     minute.count(address)
     return allowed
-
-
-def address_of(request: HttpRequest) -> str:
-    address = request.META.get("REMOTE_ADDR", "")
-    if ":" in address:
-        with suppress(ValueError):
-            parsed = ipaddress.IPv6Address(address)
-            # One machine can choose among all the addresses of its network.
-            address = parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False)
-    return f"address {address}"
 
 
 class PageRate:

@@ -4,7 +4,7 @@ import base64
 import time
 from html.parser import HTMLParser
 
-from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.test import Client
 from django.urls import reverse
@@ -78,13 +78,13 @@ def between(text, start, end="<"):
     return text.split(start)[1].split(end)[0]
 
 
-def app_code(key, steps_ahead=0):
+def app_code(key, steps_ahead=0, algorithm=SHA256):
     """From another implementation of RFC 6238 than the site's."""
     # A real site accepts a code only in its own 30 seconds.
     if time.time() % 30 > 28:
         time.sleep(2)
     secret = base64.b32decode(key.replace(" ", ""))
-    return TOTP(secret, 6, SHA1(), 30).generate(int(time.time()) + 30 * steps_ahead).decode()
+    return TOTP(secret, 6, algorithm(), 30).generate(int(time.time()) + 30 * steps_ahead).decode()
 
 
 def pair_app(client, page):

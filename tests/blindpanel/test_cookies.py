@@ -22,7 +22,7 @@ def test_over_https_every_cookie_is_secure_and_bound_to_the_host(db, https, seco
     assert "What you typed is kept" in submit(client, page, name="Typed too late").text
 
     names = client.cookies.keys() - {settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME}
-    assert {name.split("-")[1] for name in names} == {"link", "messages", "pairing", "spare", "unsent"}
+    assert {name.split("-")[1] for name in names} == {"known", "link", "messages", "pairing", "spare", "unsent"}
     for name in names:
         cookie = client.cookies[name]
         assert name.startswith("__Host-")

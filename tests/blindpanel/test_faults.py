@@ -1,13 +1,16 @@
 import errno
 import logging
+import re
 
 import pytest
 from django.db import OperationalError, connection
+from django.test import Client
 from django.urls import reverse
 
 from blindpanel.ops.keyfolder import SITE_SECRET
 from blindpanel.ops.logs import Formatter
 from blindpanel.studies import membership
+from tests.restapi.api import Api
 from tests.world import client_of, make_user
 
 
@@ -29,7 +32,8 @@ def failing(db, monkeypatch):
 
 @pytest.fixture
 def log(caplog):
-    return lambda: "\n".join(map(Formatter().format, caplog.records))
+    caplog.handler.setFormatter(Formatter())
+    return lambda: caplog.text
 
 
 @pytest.mark.parametrize("error", [OperationalError("database is locked"), OSError(errno.ENOSPC, "No space left")])
@@ -68,6 +72,21 @@ def test_logs_hold_no_token_address_or_host(db, client, log):
     assert "status=404 page=at-link" in log()
     assert "password refused" in log()
     assert "quexbury" not in log().lower()
+
+
+def test_a_line_says_who_asked_for_which_page_and_marks_their_address_without_giving_it(team, log):
+    for address in ("192.0.2.77", "192.0.2.78", "192.0.2.77"):
+        Client(REMOTE_ADDR=address).post(reverse("account_login"), {"email": "ada@example.org", "password": "wrong"})
+    refused = rf"password refused: user={team.admin.user.pk} page=account_login account=None source=(\w+)"
+    first, other, first_again = re.findall(refused, log())
+    assert first == first_again != other
+    assert "192.0.2" not in log()
+
+    rater = team.raters[0]
+    client_of(rater).get(reverse("accounts"))
+    Api(rater).refused(403, "list_members")
+    for page in ("accounts", "api-list_members"):
+        assert f"status=403 page={page} account={rater.user.pk} source=" in log()
 
 
 @pytest.mark.parametrize("path", ["/sign-in/", "/", "/no-such-page/", "/health/"])

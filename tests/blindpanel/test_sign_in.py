@@ -6,8 +6,7 @@ from django.contrib.auth.hashers import check_password
 from django.contrib.sessions.models import Session
 from django.urls import reverse
 
-from blindpanel import settings as product_settings
-from blindpanel.accounts import actions, gate, spare_codes
+from blindpanel.accounts import actions, app_codes, gate, spare_codes
 from blindpanel.accounts.second_factor import PAIRING_COOKIE
 from tests.blindpanel.signing import (
     app_code,
@@ -21,6 +20,8 @@ from tests.blindpanel.signing import (
     where,
 )
 from tests.world import PASSWORD, client_of, make_user
+
+PRODUCTS_TOLERANCE = app_codes.TOLERANCE
 
 
 def test_the_address_is_read_in_any_case_and_the_page_asked_for_follows(ada):
@@ -114,8 +115,8 @@ def test_a_reset_between_password_and_code_stops_the_sign_in(ada, paired):
     assert not is_in(client)
 
 
-def test_an_apps_code_works_only_in_its_own_thirty_seconds(ada, paired, settings, monkeypatch):
-    settings.MFA_TOTP_TOLERANCE = product_settings.MFA_TOTP_TOLERANCE
+def test_an_apps_code_works_only_in_its_own_thirty_seconds(ada, paired, monkeypatch):
+    monkeypatch.setattr(app_codes, "TOLERANCE", PRODUCTS_TOLERANCE)
     later = (time.time() // 30 + 4) * 30
     monkeypatch.setattr(time, "time", lambda: later)
     for steps_ahead in (-1, 1, 0):

@@ -1,3 +1,4 @@
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -87,9 +88,19 @@ def test_an_existing_account_is_linked_only_with_its_own_password(sso):
     for _ in range(2):
         page = sso(client, ada.email)
         assert (where(page), is_in(client)) == (reverse("account_login"), False)
-    submit(client, page, email=ada.email, password=PASSWORD)
+    assert "is now linked" in submit(client, page, email=ada.email, password=PASSWORD).text
     assert where(sso(browser(), ada.email)) == "/"
     assert where(sso(browser(), ada.email, subject="s-2")) == reverse("account_login")
+
+
+def test_an_identity_that_was_left_waiting_in_a_browser_is_not_linked_later(sso, monkeypatch):
+    ada, client = make_user("Ada"), browser()
+    sso(client, ada.email)
+    later = time.time() + 6 * 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    sign_in(client, ada)
+    assert is_in(client)
+    assert not User.objects.exclude(sso_identity="").exists()
 
 
 def test_an_identity_is_not_linked_to_whoever_signs_in_next(sso):

@@ -122,6 +122,27 @@ def test_someone_whose_second_factor_was_reset_gets_in_during_an_attack(ada, pai
     assert is_in(client)
 
 
+def test_someone_who_put_off_their_second_factor_gets_in_during_an_attack(ada, second_factor):
+    client = browser()
+    sign_in(client, ada)
+    del client.cookies["sessionid"]
+    guess(ada, 6)
+    assert TOO_MANY in sign_in(browser(), ada).text
+    pair_app(client, sign_in(client, ada))
+    assert is_in(client)
+
+
+def test_a_known_browser_has_five_tries_too_and_only_for_its_own_account(ada, second_factor):
+    client, bea = browser(), make_user("Bea")
+    sign_in(client, ada)
+    del client.cookies["sessionid"]
+    guess(bea)
+    assert TOO_MANY in sign_in(client, bea).text
+    for _ in range(5):
+        assert TOO_MANY not in sign_in(client, ada, "not the password").text
+    assert TOO_MANY in sign_in(client, ada).text
+
+
 def test_trying_many_accounts_from_one_address_is_stopped(ada, client, monkeypatch):
     monkeypatch.setattr(checks, "WRONG_PER_ADDRESS", 3)
     for number in range(3):
