@@ -8,6 +8,7 @@ from django import forms
 from rest_framework import serializers
 from rest_framework.serializers import CharField, DictField, Field, IntegerField, ListField, Serializer
 
+from blindpanel.web.extensions import check_extension
 from blindpanel.web.forms import SecretField
 
 Shape = type[Serializer]
@@ -52,6 +53,9 @@ class File(serializers.FileField):
 
     def to_internal_value(self, data: Any) -> Any:
         with super().to_internal_value(data) as file:
+            # A file that comes in pieces is checked once it is whole.
+            if not {"piece", "upload"} & set(self.parent.initial_data):
+                check_extension(file.name, file)
             return file.read()
 
 

@@ -14,6 +14,7 @@ from typing import IO
 
 from blindpanel.errors import BadInput
 from blindpanel.tables.limits import MAX_BYTES, MEGABYTE
+from blindpanel.tables.workbook import ZIP
 
 MAX_LONG_BYTES = 8192 * MEGABYTE
 TOO_LONG = f"The file is larger than the limit of {MAX_LONG_BYTES // 2**30} GB. Export one month at a time."
@@ -21,6 +22,8 @@ PIECE_BYTES = 8 * MEGABYTE
 PARQUET_MEMORY = 2048 * MEGABYTE
 # The longest wait for the next piece.
 PARQUET_SECONDS = 120
+# How such a file starts.
+GZIP, PARQUET = b"\x1f\x8b", b"PAR1\x15"
 
 # Real logs pack 5 to 40 times.
 _MAX_PACKING = 200
@@ -56,12 +59,12 @@ def _pieces(file: IO[bytes], size: int) -> Iterator[bytes]:
     file.seek(0)
     opening = file.read(8)
     file.seek(0)
-    if opening.startswith(b"\x1f\x8b"):
+    if opening.startswith(GZIP):
         yield from _read(gzip.GzipFile(fileobj=file, mode="rb"))
-    elif opening.startswith(b"PAR1\x15"):
+    elif opening.startswith(PARQUET):
         yield from _parquet_as_csv(file, size)
-    elif opening.startswith(b"PK\x03\x04") and (member := _only_member(file, size)):
-        yield from _read(member)
+    elif opening.startswith(ZIP) and not is_workbook(file):
+        yield from _read(_open_member(zipfile.ZipFile(file), size))
     else:
         file.seek(0)
         yield from _read(file)
@@ -72,11 +75,15 @@ def _read(file: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
         yield piece
 
 
-def _only_member(file: IO[bytes], size: int) -> IO[bytes] | None:
-    """None for a workbook, which is a zip too."""
-    archive = zipfile.ZipFile(file)
-    if _WORKBOOK_MEMBERS & set(archive.namelist()):
-        return None
+def is_workbook(zipped: IO[bytes]) -> bool:
+    """A workbook is a zip too."""
+    try:
+        return not _WORKBOOK_MEMBERS.isdisjoint(zipfile.ZipFile(zipped).namelist())
+    except (zipfile.BadZipFile, NotImplementedError):
+        raise BadInput(_DAMAGED) from None
+
+
+def only_member(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     members = []
     for member in archive.infolist():
         # macOS adds hidden files of its own.
@@ -84,7 +91,11 @@ def _only_member(file: IO[bytes], size: int) -> IO[bytes] | None:
             members.append(member)
     if len(members) != 1:
         raise BadInput(f"The zip holds {len(members):,} files. Pack and load one file at a time.")
-    (member,) = members
+    return members[0]
+
+
+def _open_member(archive: zipfile.ZipFile, size: int) -> IO[bytes]:
+    member = only_member(archive)
     if member.flag_bits & 1:
         raise BadInput("The zip is protected by a password. Pack the file without one.")
     # The other methods unpack all that they are given at once, however large it turns out.

@@ -5,6 +5,9 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
+from blindpanel.errors import BadInput
+from blindpanel.web.extensions import check_extension
+
 
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
@@ -24,6 +27,16 @@ class TextField(forms.CharField):
     def to_python(self, value: Any) -> str | None:
         # A browser counts a line break as one character against the limit, then sends two.
         return super().to_python(value.replace("\r\n", "\n") if isinstance(value, str) else value)
+
+
+class TableField(forms.FileField):
+    def validate(self, file: Any) -> None:
+        super().validate(file)
+        try:
+            if file:
+                check_extension(file.name, file)
+        except BadInput as problem:
+            raise forms.ValidationError(str(problem)) from None
 
 
 class SecretField(forms.CharField):

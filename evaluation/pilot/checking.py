@@ -11,6 +11,7 @@ from blindpanel.studies.access import Actor
 from blindpanel.studies.locking import alone
 from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
+from blindpanel.web.extensions import check_extension
 from deidentify.keys.identity import IdentityKey, keyring
 from deidentify.material import catalogue, naming, placing
 from deidentify.roster import directory
@@ -155,9 +156,10 @@ class Checker:
             raise WrongState(f"The study has its {holds} by now. Leave this file out, or load it under Data and tools.")
 
     def _table(self, check: Check, sheet: str | None) -> Table:
-        file = check.sent.open(self.actor)
+        file = cast(IO[bytes], check.sent.open(self.actor))
+        check_extension(check.sent.name, file)
         if isinstance(check.upload, MaterialUpload):
-            return check.upload.table(cast(IO[bytes], file), sheet)
+            return check.upload.table(file, sheet)
         return check.upload.table(file.read(), sheet)
 
     def _read(self, check: Check, table: Table, chosen: dict[str, Any], answers: QueryDict) -> None:

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from blindpanel.errors import Question
 from blindpanel.tables.limits import MEGABYTE
-from blindpanel.web.forms import TextField
+from blindpanel.web.forms import TableField, TextField
 from evaluation.analysis.kinds import SHEET, Kind
 from evaluation.analysis.options import Option
 
@@ -28,7 +28,7 @@ class AnalysisForm(forms.Form):
         if kind.columns:
             limits = f"up to {MAX_BYTES // MEGABYTE} MB and {self.most_rows:,} rows"
             formats = f"CSV, TSV, Excel, ODS, JSON or JSON Lines, {limits}."
-            self.fields["file"] = forms.FileField(required=False, help_text=formats)
+            self.fields["file"] = TableField(required=False, help_text=formats)
         self.fields |= {option.name: _field(option) for option in kind.options}
 
     def clean_file(self) -> UploadedFile | None:

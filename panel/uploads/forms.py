@@ -5,13 +5,14 @@ from typing import Any
 from django import forms
 
 from blindpanel.tables import MAX_BYTES
+from blindpanel.web.forms import TableField
 from panel.uploads.base import Option
 
 NO_COLUMN = "(none)"
 
 
 class FileForm(forms.Form):
-    file = forms.FileField(help_text=f"CSV, TSV, Excel, ODS, JSON or JSON Lines, up to {MAX_BYTES // 2**20} MB.")
+    file = TableField(help_text=f"CSV, TSV, Excel, ODS, JSON or JSON Lines, up to {MAX_BYTES // 2**20} MB.")
 
 
 def offered_options(options: dict[str, Option], chosen: dict[str, Any], asked: str | None) -> dict[str, Option]:

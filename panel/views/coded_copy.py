@@ -12,7 +12,6 @@ from django.urls import reverse
 from blindpanel.errors import BadInput, Question, WrongState
 from blindpanel.studies.access import Actor
 from blindpanel.studies.roles import Can
-from blindpanel.tables import MAX_BYTES
 from blindpanel.web import stash
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import download, form_page, study_view
@@ -22,6 +21,7 @@ from deidentify.keys.identity import IdentityKey
 from deidentify.views.forms import require_roster
 from deidentify.views.unlocking import key_for
 from panel.cases.words import change_words
+from panel.uploads.forms import FileForm
 
 TITLE = "Make a coded copy"
 WAIT = timedelta(minutes=30)
@@ -35,10 +35,6 @@ FATES = {
     Treatment.NUMBERS: "Numbers stay as they are",
     Treatment.TEXT: "Kept, with names and identifiers hidden",
 }
-
-
-class FileForm(forms.Form):
-    file = forms.FileField(help_text=f"CSV, TSV, Excel, ODS, JSON or JSON Lines, up to {MAX_BYTES // 2**20} MB.")
 
 
 @study_view(Can.HOLD_KEY)

@@ -18,6 +18,7 @@ from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
 from blindpanel.tables.unpacking import MAX_LONG_BYTES
 from blindpanel.web import stashed_file
+from blindpanel.web.extensions import check_extension
 from blindpanel.web.pages import done, form_page, study_view
 from blindpanel.web.repeats import repeatable
 from deidentify.keys.identity import IdentityKey
@@ -42,7 +43,7 @@ def load_material(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_roster(actor)
     if ticket := request.POST.get("ticket"):
         key = key_for(request, actor, to=MaterialUpload.key_use)
-        return _preview(request, actor, key, ticket, request.POST.get("file_name", ""))
+        return _preview(request, actor, key, ticket, request.POST.get("file_name"))
 
     def first_look(file: UploadedFile) -> HttpResponse:
         key = key_for(request, actor, to=MaterialUpload.key_use)
@@ -114,14 +115,17 @@ def _chosen_source(request: HttpRequest, actor: Actor) -> str | None:
     return names.get(request.GET.get("source", ""))
 
 
-def _preview(request: HttpRequest, actor: Actor, key: IdentityKey, ticket: str, file_name: str) -> HttpResponse:
+def _preview(request: HttpRequest, actor: Actor, key: IdentityKey, ticket: str, file_name: str | None) -> HttpResponse:
+    """Only the first request about a file has its name."""
     upload = MaterialUpload(actor, _reporter(actor))
     secret, _, size = ticket.partition(".")
     file = stashed_file.StashedFile(actor, secret, int(size) if size.isdecimal() and len(size) < 19 else 0)
     context: dict[str, Any] = {"title": upload.title, "ticket": ticket, "lines_shown": LINES_SHOWN}
     # Only the everyday words of the file's name go on to the next request.
-    context["file_name"] = file_name = naming.from_file_name(file_name)
+    context["name_words"] = name_words = naming.from_file_name(file_name or request.POST.get("name_words", ""))
     try:
+        if file_name is not None:
+            check_extension(file_name, cast(IO[bytes], file))
         table = upload.table(cast(IO[bytes], file), request.POST.get("sheet") or None)
     except WhichSheet as question:
         sheets = Option("Sheet", "choice", question.names)
@@ -137,7 +141,7 @@ def _preview(request: HttpRequest, actor: Actor, key: IdentityKey, ticket: str, 
         reading = upload.parse_for_study(table, people, chosen | place)
         if not place["source"]:
             place["source"] = naming.unused(
-                file_name or reading.kind.capitalize(), [each.name for each in upload.sources]
+                name_words or reading.kind.capitalize(), [each.name for each in upload.sources]
             )
         understood = upload.understand(reading, chosen | place)
         chosen = {name: understood.options[name] for name in READING}

@@ -8,6 +8,7 @@ from blindpanel.errors import BadInput
 from blindpanel.studies.access import Actor, require_unshredded
 from blindpanel.studies.roles import Can
 from blindpanel.web import stashed_file
+from blindpanel.web.extensions import check_extension
 from deidentify.keys import custody
 from deidentify.material import catalogue
 from deidentify.material.source import Kind, Role
@@ -22,6 +23,7 @@ Loading = takes(
     **FILE | {"file": File(help_text="CSV, TSV, gzip or zip of it, Parquet, Excel, ODS or JSON.")},
     upload=CharField(required=False, help_text="What `data/material/pieces/` gave. `file` is then the last piece."),
     size=IntegerField(required=False, min_value=1, help_text="With `upload`: the whole file's bytes."),
+    file_name=CharField(required=False, help_text="With `upload`, on a strict site: the whole file's name."),
     passphrase=secret(),
     **option_fields(MaterialUpload),
 )
@@ -67,6 +69,7 @@ def load_material(
     file: bytes,
     upload: str | None = None,
     size: int | None = None,
+    file_name: str = "",
     sheet: str | None = None,
     **options: Any,
 ) -> Any:
@@ -80,6 +83,7 @@ def load_material(
     if upload and size:
         stashed_file.put_piece(actor, upload, (size - 1) // stashed_file.PIECE_BYTES, file)
         pieces = stashed_file.StashedFile(actor, upload, size)
+        check_extension(file_name, cast(IO[bytes], pieces))
     elif upload or size:
         raise BadInput("For a file that was sent in pieces, give both its upload and its size.")
     table = material.table(cast(IO[bytes], pieces) if pieces else file, sheet)

@@ -70,10 +70,10 @@ class Api:
     def address(self, operation, **parts):
         return operations()[operation][1].format(**self.parts | parts)
 
-    def send(self, operation, body=None, *, query="", headers=None, **parts):
+    def send(self, operation, body=None, *, query="", headers=None, file_name="file.csv", **parts):
         method, address = operations()[operation][0], self.address(operation, **parts) + (query and f"?{query}")
         if body and "file" in body:
-            file = SimpleUploadedFile("file.csv", body["file"])
+            file = SimpleUploadedFile(file_name, body["file"])
             return self.client.post(address, body | {"file": file}, headers=headers)
         data = "" if body is None else json.dumps(body)
         return self.client.generic(method.upper(), address, data, "application/json", headers=headers)
