@@ -5,14 +5,15 @@ import pytest
 
 from blindpanel import crypto
 from blindpanel.accounts import app_codes
+from blindpanel.ops import memory
 from blindpanel.web import rates
 from tests.copied_world import usual_world
 from tests.world import World
 
 
 def pytest_collection_finish():
-    """Spares the collector from going through every imported module again and again."""
-    gc.freeze()
+    """As the server does: the collector passes over what is imported, and arrays reuse memory."""
+    memory.settle()
     gc.set_threshold(20_000)
 
 

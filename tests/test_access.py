@@ -177,6 +177,8 @@ def test_each_role_reaches_only_its_pages(db, state):
     wrong = []
     for who, person in [*people.items(), ("anonymous", None)]:
         client = client_of(person) if person else Client()
+        # A session's first request starts its clock. Rolled back, that would be done again for every page.
+        client.get(reverse("home"))
         for name, rule in IN_A_STUDY.items():
             statuses, changed = try_page(client, name, values)
             allowed = who in rule.roles and state in rule.states

@@ -18,6 +18,12 @@ from tests.world import PASSPHRASE, client_of
 # The shell is the same engine without the browser's own windows, which take most of a test's time.
 CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Else Chromium imitates a graphics card on the CPU.
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+AXE = Axe().axe_script
+# Axe's own wrapper also carries every rule that passed out of the browser, which takes longer than the check.
+VIOLATIONS = """axe.run({resultTypes: ["violations"]}).then(
+    found => found.violations.map(rule => [rule.help, ...rule.nodes.map(node => node.html)]))"""
 
 
 class Tab:
@@ -48,7 +54,7 @@ class Tab:
 
     def leave_by(self, action):
         # An upload swaps the document without navigating, so wait for this document to go.
-        self.page.locator("body").evaluate("body => body.dataset.left = ''")
+        self.page.evaluate("document.body.dataset.left = ''")
         action()
         self.page.locator("body:not([data-left]) main").wait_for()
         self.page.wait_for_load_state()
@@ -82,8 +88,8 @@ class Tab:
             self._checked.add(name)
             if folder := os.environ.get("SCREENSHOTS"):
                 self.page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
-            found = Axe().run(self.page)
-            assert found.violations_count == 0, found.generate_report()
+            self.page.evaluate(AXE)
+            assert self.page.evaluate(VIOLATIONS) == [], name
         return self
 
     def look_everywhere(self, name):
@@ -103,7 +109,7 @@ def browser():
     # Playwright runs an event loop in this thread, which Django takes for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET + NO_GPU)
 
 
 @pytest.fixture
