@@ -49,18 +49,9 @@ def rank_correlation(scores: ArrayLike, ratings: ArrayLike, *, seed: bytes = DEF
     return RankCorrelation(*worked_out(both, seed))
 
 
-def spearman(first: ArrayLike, second: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Estimate:
-    """Spearman's rho over the cases that have both values."""
-    return worked_out([pending_spearman(first, second, seed)], seed)[0]
-
-
 def pending_spearman(first: ArrayLike, second: ArrayLike, seed: bytes) -> Estimate | Pending:
+    """Spearman's rho over the cases that have both values."""
     return _pending(_weighted_rho, first, second, seed)
-
-
-def kendall_tau(first: ArrayLike, second: ArrayLike, *, seed: bytes = DEFAULT_SEED) -> Estimate:
-    """Kendall's tau-b over the cases that have both values."""
-    return worked_out([_pending(_weighted_tau, first, second, seed)], seed)[0]
 
 
 def why_no_correlation(cases: Floats) -> str | None:

@@ -354,7 +354,7 @@ class Protocol:
         Number(at_least=0, below=0.5),
         Group.ASSUMED,
         "How often one rater picks a harmless person",
-        help="A guess, for planning only. Real experts differ from their panel about 0.13 of the time.",
+        help="A guess, for planning only. Raters are taken to overlook a person of interest about twice as often.",
         needs="measures_enrichment",
         folded=True,
         words="",

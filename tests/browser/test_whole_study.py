@@ -3,7 +3,6 @@
 import csv
 import io
 
-import pytest
 from django.urls import reverse
 
 from blindpanel.accounts.actions import first_account_token
@@ -68,10 +67,7 @@ def judge(rater, method):
     assert "Thank you" in rater.look("queue-done").text
 
 
-@pytest.mark.parametrize("method", ["list", "pairs"])
-def test_a_study_from_an_empty_site_to_its_result(tab, method):
-    admin, custodian, auditor, raters = set_up(tab)
-
+def play_round(number, method, admin, custodian, auditor, raters):
     admin.press("Overview").press("Start a round").fill({f"{method.title()}:": True, "People picked by": 5})
     if method == "list":
         admin.fill({"People picked at": 5})
@@ -80,25 +76,25 @@ def test_a_study_from_an_empty_site_to_its_result(tab, method):
     admin.press("Save the draft").look("round-draft").press("Freeze").look("freeze")
     assert "less than 12 months" in admin.text
     assert "Chance of proving" in admin.text
-    admin.press("Freeze round 1").look("round-frozen")
+    admin.press(f"Freeze round {number}").look("round-frozen")
 
     auditor.press("Overview").press("Witness").look("witness")
     auditor.page.locator("[name=phrase]").fill("the kettle sings at dawn")
     for tick in auditor.page.get_by_role("checkbox").all():
         tick.check()
     auditor.leave_by(auditor.page.locator("main form button").last.click)
-    admin.press("Overview").press("Draw").look("draw").press("Draw round 1")
+    admin.press("Overview").press("Draw").look("draw").press(f"Draw round {number}")
 
     custodian.press("Overview").press("Prepare").look("prepare")
     custodian.press("Redact the cases").look("review")
     assert "[subject] copied" in custodian.text
     custodian.press("Approve the cases")
     admin.press("Overview").press("Check and open").look("open").press("View as a rater").look(f"preview-{method}")
-    admin.press("Next").press("Leave the preview").press("Open round 1").look("round-open")
+    admin.press("Next").press("Leave the preview").press(f"Open round {number}").look("round-open")
 
     for rater in raters:
         judge(rater, method)
-    admin.press("Overview").look("study-open").press("Close").look("close").press("Close round 1")
+    admin.press("Overview").look("study-open").press("Close").look("close").press(f"Close round {number}")
     admin.look(f"results-{method}")
 
     # Four of the five flagged people are of interest, and none of the controls.
@@ -112,3 +108,9 @@ def test_a_study_from_an_empty_site_to_its_result(tab, method):
         ).first.click()
     ratings = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
     assert len(ratings) == {"list": 20, "pairs": 10}[method]
+
+
+def test_a_study_from_an_empty_site_to_the_result_of_each_method(tab):
+    team = set_up(tab)
+    play_round(1, "list", *team)
+    play_round(2, "pairs", *team)

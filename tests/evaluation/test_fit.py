@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from scipy import stats
 
-from evaluation.metrics.correlation import kendall_tau, rank_correlation, spearman
+from evaluation.metrics.correlation import rank_correlation
 from evaluation.metrics.fit import fit, fit_models
 from evaluation.shapes.json import as_json
 from tests.evaluation.panels import N, assert_whole_or_explained, generated, matrices, quick, shuffled
@@ -25,8 +25,8 @@ def test_fit_matches_scipy_with_ties_and_missing_ratings(direction):
 
 def test_a_backward_score_mirrors_the_interval():
     risks, ratings = generated(30, 1)
-    for measure in (spearman, kendall_tau):
-        forward, backward = measure(risks, ratings), measure(-risks, ratings)
+    ahead, behind = rank_correlation(risks, ratings), rank_correlation(-risks, ratings)
+    for forward, backward in [(ahead.spearman, behind.spearman), (ahead.kendall_tau, behind.kendall_tau)]:
         assert (backward.value, backward.low, backward.high) == (-forward.value, -forward.high, -forward.low)
 
 

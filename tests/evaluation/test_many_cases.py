@@ -9,7 +9,7 @@ from scipy import stats
 from evaluation.metrics import concordance, dirichlet
 from evaluation.metrics.agreement import against_the_rest
 from evaluation.metrics.case_bootstrap import DRAWS, FEWEST_DRAWS, IMAGINED, draw
-from evaluation.metrics.correlation import spearman
+from evaluation.metrics.correlation import rank_correlation
 from evaluation.metrics.strata import Strata, thinned_p
 from evaluation.metrics.win_rate import win_rate
 from evaluation.shapes.lists import Group
@@ -63,8 +63,8 @@ def test_raters_who_share_their_weights_get_what_each_would_alone():
     ratings = np.random.default_rng(2).integers(0, 11, (30, 12)).astype(float)
     ratings[0, 3] = np.nan
     for column, found in enumerate(against_the_rest(ratings, list("abcdefghijkl"))):
-        rest = np.nanmean(np.delete(ratings, column, axis=1), axis=1)
-        assert spearman(ratings[:, column], rest) in vars(found).values()
+        alone = rank_correlation(ratings[:, column], np.delete(ratings, column, axis=1))
+        assert found.spearman == alone.spearman
 
 
 @pytest.mark.parametrize("hits", [0, 4, 10])
