@@ -7,23 +7,21 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.urls import reverse
 
 from blindpanel.accounts.models import Site
-from blindpanel.ops import memory
 from blindpanel.ops.home import CannotStart
+from blindpanel.ops.serving import application
 from blindpanel.ops.serving.channels import Server
 from blindpanel.ops.serving.routes import SMALL_BYTES
 from blindpanel.ops.serving.worker import Worker
 
 CHORE_SECONDS = 600
-# After each query a thread waits this long for one that computes. Python's own figure is five times it.
-SWITCH_SECONDS = 0.001
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 log = logging.getLogger(__name__)
@@ -51,10 +49,7 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
     """
     check_address(host)
     host = "127.0.0.1" if host == "localhost" else host
-    worker = Worker(get_wsgi_application())
-    # This also loads every page's code.
-    first_page = reverse("home")
-    memory.settle()
+    worker = Worker(application.load())
     try:
         server = Server(worker, host=host, port=port, **_options())
     except OSError as error:
@@ -69,15 +64,15 @@ def serve(host: str, port: int, *, on_ready: Callable[[], None], chores: Callabl
         settings.ALLOWED_HOSTS.append(name)
     Site.objects.exclude(address=settings.SITE_URL).update(address=settings.SITE_URL)
     connection.close()
-    logging.captureWarnings(True)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    if not settings.DEMO and not worker.start(in_child=server.close_port):
+    decided = {name: getattr(settings, name) for name in ("SECRET_KEY", "SITE_URL", "ALLOWED_HOSTS")}
+    load_again = partial(application.load, **decided)
+    if not settings.DEMO and not worker.start(in_child=server.close_port, load_again=load_again):
         log.warning("heavy work shares the raters' process, so a very large file can slow their pages")
     try:
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: server.stop())
         # The demo prints its own link, and a second one would only mislead.
-        where = "running" if settings.DEMO else f"at {settings.SITE_URL}{first_page}"
+        where = "running" if settings.DEMO else f"at {settings.SITE_URL}{reverse('home')}"
         print(f"Blind Panel is {where} (Ctrl+C stops it)")
         on_ready()
         sys.stdout.flush()

@@ -1,7 +1,9 @@
 import http.client
 import io
 import json
+import os
 import shutil
+import signal
 import sqlite3
 import stat
 import sys
@@ -16,7 +18,7 @@ from blindpanel.ops import home, server
 from blindpanel.ops.keyfolder import SITE_SECRET
 from deidentify.keys import custody, datakey
 from deidentify.keys.startup_check import check_keys
-from tests.blindpanel.signing import CHOSEN, LastForm, app_code, between
+from tests.blindpanel.signing import CHOSEN, NEW_PASSWORD, LastForm, app_code, between
 from tests.blindpanel.sites import POSTGRES, address, free_port
 from tests.world import PASSPHRASE
 
@@ -109,6 +111,25 @@ def test_a_real_site_reads_a_large_body_only_from_someone_signed_in_and_finishes
         assert connection.getresponse().status == 200
     assert process.wait(30) == 0
     assert not worker.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the second process")
+def test_when_heavy_work_is_killed_another_process_takes_over_with_the_sites_own_address(site):
+    process, url = site.serve()
+    session = requests.Session()
+    page = send(session, opened(session, first_link(process)), name="Opal", email="opal@example.org", **CHOSEN)
+    spare_code = between(between(page.text, 'id="secret">', "</ul>"), "<li>")
+    send(session, page, new_code=app_code(between(page.text, 'id="key">')))
+    os.kill(int(worker_of(process).name), signal.SIGKILL)
+    # This one may be handed over before the process has gone.
+    session.get(f"{url}/analyze/roc/")
+    assert requests.get(f"{url}/health/").ok
+
+    page = send(session, session.get(f"{url}/accounts/new/"), password=NEW_PASSWORD, code=spare_code)
+    assert between(send(session, page, email="new@example.org").text, 'id="secret">').startswith(url)
+    process.terminate()
+    assert "starting another" in process.communicate(timeout=30)[1]
+    assert process.returncode == 0
 
 
 def test_no_body_is_large_enough_to_be_spooled(settings):

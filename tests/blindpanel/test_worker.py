@@ -27,6 +27,10 @@ def application(environ, start_response):
     return parts()
 
 
+def load_again():
+    return application
+
+
 def try_the_worker():
     import django
 
@@ -40,8 +44,10 @@ def try_the_worker():
         return worker(environ, lambda *head: heads.append(head))
 
     worker = Worker(application)
-    assert worker.start(in_child=lambda: None)
-    there, large = b"%d" % worker.process.pid, os.urandom(3 * 2**20)
+    assert worker.start(in_child=lambda: None, load_again=load_again)
+    (there, _), large = ask("/echo/"), os.urandom(3 * 2**20)
+    assert there != here
+    heads.clear()
     assert list(ask("/echo/", large)) == [there, large]
     assert heads == [("200 OK", [("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")])]
     assert list(ask("/echo/", b"light", heavy=False)) == [here, b"light"]
@@ -55,17 +61,19 @@ def try_the_worker():
         list(ask("/breaks/"))
     assert list(ask("/echo/", b"next")) == [there, b"next"]
 
-    assert b"Something went wrong" in b"".join(ask("/dies/"))
-    assert list(ask("/echo/", b"still")) == [here, b"still"]
+    seen = {here, there}
+    for _ in range(2):
+        assert b"Something went wrong" in b"".join(ask("/dies/"))
+        successor, echoed = ask("/echo/", large)
+        assert (successor in seen, echoed) == (False, large)
+        seen.add(successor)
 
-    worker = Worker(application)
-    assert worker.start(in_child=lambda: None)
     print("passed", flush=True)
     # The output ends only if this last worker ends with us.
     os._exit(0)
 
 
-def test_the_worker_answers_each_request_apart_is_not_needed_once_dead_and_ends_with_its_server():
+def test_the_worker_answers_each_request_apart_is_replaced_once_dead_and_ends_with_its_server():
     command = [sys.executable, "-m", "tests.blindpanel.test_worker"]
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "DJANGO_SETTINGS_MODULE": "blindpanel.settings"}
     ran = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, timeout=120, check=False)

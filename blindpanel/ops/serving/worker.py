@@ -4,36 +4,28 @@ The threads of one Python process take turns, and sorting a million codes is one
 turns, so threads of its own are not enough. Where there is no such process, heavy work runs in the lanes' threads.
 """
 
-import ctypes
 import json
 import logging
 import multiprocessing
 import os
 import queue
 import shutil
-import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
-from io import BufferedRWPair, BytesIO
-from multiprocessing.process import BaseProcess
+from io import BufferedRWPair
+from multiprocessing.context import ForkContext, SpawnContext
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from django.core.handlers.wsgi import LimitedStream
-
-from blindpanel.ops import memory
+from blindpanel.ops.serving.application import Application
 from blindpanel.ops.serving.lanes import FILE_THREADS, OTHER_THREADS
+from blindpanel.ops.serving.worker_process import BLOCK_BYTES, BROKEN, read, send, work
 from blindpanel.web.faults import fault
 
 # Set in the WSGI environment of a request that belongs here.
 HEAVY = "blindpanel.heavy"
-# In place of a part's length: the answer has ended, or has broken off.
-_WHOLE, _BROKEN = -1, -2
-_BLOCK_BYTES = 2**20
-_PR_SET_PDEATHSIG = 1
 
 Environ = dict[str, Any]
 log = logging.getLogger(__name__)
@@ -42,44 +34,65 @@ log = logging.getLogger(__name__)
 class Worker:
     """A WSGI application around the site's own."""
 
-    def __init__(self, application: Callable[..., Any]) -> None:
+    def __init__(self, application: Application) -> None:
         self.application = application
-        self.process: BaseProcess | None = None
-        # A line to each of its threads.
-        self.lines: queue.LifoQueue[BufferedRWPair] = queue.LifoQueue()
+        self._child: _Child | None = None
+        self._replacing = threading.Lock()
 
-    def start(self, *, in_child: Callable[[], None]) -> bool:
-        """Forking shares the code that is loaded. It is safe only on Linux, with one thread and no database open."""
+    def start(self, *, in_child: Callable[[], None], load_again: Callable[[], Application]) -> bool:
+        """Forking shares the code that is loaded. It is safe only on Linux, with one thread and no database open.
+
+        So a process that takes over from a dead one starts from nothing, and calls `load_again`, which must pickle.
+        """
         if sys.platform != "linux" or len(list(Path("/proc/self/task").glob("*"))) != 1:
             return False
+
+        def inherited() -> Application:
+            in_child()
+            return self.application
+
+        self._load_again = load_again
+        self._child = _Child(multiprocessing.get_context("fork"), inherited)
+        return True
+
+    def stop(self) -> None:
+        with self._replacing:
+            if self._child:
+                self._child.stop()
+            self._child = None
+
+    def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
+        if environ.get(HEAVY) and (child := self._living_child()):
+            return child.answer(environ, start_response)
+        return self.application(environ, start_response)
+
+    def _living_child(self) -> "_Child | None":
+        with self._replacing:
+            if self._child and not self._child.process.is_alive():
+                log.error("the process for heavy work has ended, perhaps for lack of memory; starting another")
+                self._child = _Child(multiprocessing.get_context("spawn"), self._load_again)
+            return self._child
+
+
+class _Child:
+    """One such process, as the server sees it."""
+
+    def __init__(self, context: ForkContext | SpawnContext, load: Callable[[], Application]) -> None:
         pairs = [socket.socketpair() for _ in range(FILE_THREADS + OTHER_THREADS)]
-        arguments = self.application, [theirs for _, theirs in pairs], os.getpid(), in_child
-        self.process = multiprocessing.get_context("fork").Process(target=_work, args=arguments)
+        self.process = context.Process(target=work, args=(load, [theirs for _, theirs in pairs], os.getpid()))
         self.process.start()
+        # A line to each of its threads.
+        self.lines: queue.LifoQueue[BufferedRWPair] = queue.LifoQueue()
         for ours, theirs in pairs:
             theirs.close()
             with ours:
                 self.lines.put(ours.makefile("rwb"))
-        return True
 
     def stop(self) -> None:
-        if process := self.process:
-            process.kill()
-            process.join()
+        self.process.kill()
+        self.process.join()
 
-    def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
-        if environ.get(HEAVY) and self._is_running():
-            return self._hand_over(environ, start_response)
-        return self.application(environ, start_response)
-
-    def _is_running(self) -> bool:
-        process = self.process
-        if process and not process.is_alive():
-            self.process = None
-            log.error("the process for heavy work has ended, perhaps for lack of memory; restart the server")
-        return self.process is not None
-
-    def _hand_over(self, environ: Environ, start_response: Callable[..., Any]) -> Iterator[bytes]:
+    def answer(self, environ: Environ, start_response: Callable[..., Any]) -> Iterator[bytes]:
         line = self.lines.get()
         parts = self._exchange(line, environ)
         try:
@@ -107,15 +120,15 @@ class Worker:
         try:
             _send_request(line, environ)
             while (length := int(line.readline())) >= 0:
-                part = _read(line, length)
+                part = read(line, length)
                 has_begun = True
                 yield part
         except Exception:
             # The line is out of step, and so cannot be used again.
             log.exception("lost the line to the process for heavy work")
             self.stop()
-            length = _BROKEN
-        if length == _BROKEN and has_begun:
+            length = BROKEN
+        if length == BROKEN and has_begun:
             raise RuntimeError("The answer broke off.")
 
 
@@ -124,62 +137,6 @@ def _send_request(line: BufferedRWPair, environ: Environ) -> None:
     with environ["wsgi.input"] as body:
         plain["CONTENT_LENGTH"] = str(body.seek(0, os.SEEK_END))
         body.seek(0)
-        _send(line, json.dumps(plain).encode())
-        shutil.copyfileobj(body, line, _BLOCK_BYTES)
+        send(line, json.dumps(plain).encode())
+        shutil.copyfileobj(body, line, BLOCK_BYTES)
     line.flush()
-
-
-def _send(line: BufferedRWPair, part: bytes) -> None:
-    line.write(b"%d\n" % len(part))
-    line.write(part)
-
-
-def _read(line: BufferedRWPair, length: int) -> bytes:
-    part = line.read(length)
-    if len(part) < length:
-        raise EOFError
-    return part
-
-
-def _work(application: Callable[..., Any], ends: list[socket.socket], parent: int, first: Callable[[], None]) -> None:
-    """It ends with the server, however that ends. Until then the server decides what a signal means."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
-        return
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, signal.SIG_IGN)
-    first()
-    for end in ends:
-        threading.Thread(target=_keep_answering, args=[application, end.makefile("rwb")]).start()
-    threading.Event().wait()
-
-
-def _keep_answering(application: Callable[..., Any], line: BufferedRWPair) -> None:
-    try:
-        while True:
-            with memory.tidied_if_heavy():
-                line.write(b"%d\n" % _answer(application, line))
-                line.flush()
-    finally:
-        # Whoever waits on this line would otherwise wait for ever.
-        os._exit(1)
-
-
-def _answer(application: Callable[..., Any], line: BufferedRWPair) -> int:
-    environ = json.loads(_read(line, int(line.readline())))
-    body = LimitedStream(cast(BytesIO, line), int(environ["CONTENT_LENGTH"]))
-    head: list[Any] = []
-    try:
-        try:
-            answer = application(environ | {"wsgi.input": body}, lambda *given: head.extend(given))
-        finally:
-            while body.read(_BLOCK_BYTES):
-                pass
-        with closing(answer):
-            _send(line, json.dumps(head).encode())
-            for part in answer:
-                _send(line, part)
-    except Exception:
-        log.exception("could not finish an answer")
-        return _BROKEN
-    return _WHOLE
