@@ -114,4 +114,5 @@ def test_a_file_in_pieces_is_checked_when_it_is_whole(world, strict, monkeypatch
     ticket = f"{upload['upload']}.{len(data)}"
     preview = cy.post(page, {"ticket": ticket, "file_name": "notes.csv"})
     assert cy.post(page, {name: hidden_fields(preview)[name] for name in ("ticket", "name_words")}).status_code == 200
-    assert REFUSED in cy.post(page, {"ticket": ticket, "file_name": "notes.xls"}).text
+    refused = cy.post(page, {"ticket": ticket, "file_name": "notes.xls"})
+    assert (refused.status_code, REFUSED in refused.text, 'type="file"' in refused.text) == (400, True, True)

@@ -28,6 +28,11 @@ class MaterialFileForm(forms.Form):
         f"Parquet, Excel, ODS, JSON or JSON Lines up to {MAX_BYTES // 2**20} MB."
     )
 
+    def clean(self) -> None:
+        """A ticket stands for a file that was sent before."""
+        if self.data.get("ticket"):
+            self.errors.pop("file", None)
+
 
 class PieceForm(forms.Form):
     file = forms.FileField()

@@ -41,12 +41,11 @@ READING = {name: option for name, option in MaterialUpload.options.items() if op
 def load_material(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_unshredded(actor.study)
     require_roster(actor)
-    if ticket := request.POST.get("ticket"):
-        key = key_for(request, actor, to=MaterialUpload.key_use)
-        return _preview(request, actor, key, ticket, request.POST.get("file_name"))
 
-    def first_look(file: UploadedFile) -> HttpResponse:
+    def look(file: UploadedFile | None = None) -> HttpResponse:
         key = key_for(request, actor, to=MaterialUpload.key_use)
+        if file is None:
+            return _preview(request, actor, key, request.POST["ticket"], request.POST.get("file_name"))
         with file:
             ticket = f"{stashed_file.put_whole(actor, file)}.{file.size}"
         return _preview(request, actor, key, ticket, file.name or "")
@@ -58,7 +57,7 @@ def load_material(request: HttpRequest, actor: Actor) -> HttpResponse:
     return form_page(
         request,
         MaterialFileForm,
-        first_look,
+        look,
         button="Preview",
         piece=stashed_file.PIECE_BYTES,
         most=MAX_LONG_BYTES,
