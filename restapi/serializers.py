@@ -54,7 +54,8 @@ class File(serializers.FileField):
     def to_internal_value(self, data: Any) -> Any:
         with super().to_internal_value(data) as file:
             # A file that comes in pieces is checked once it is whole.
-            if not {"piece", "upload"} & set(self.parent.initial_data):
+            sent = self.parent.initial_data
+            if "piece" not in sent and not sent.get("upload"):
                 check_extension(file.name, file)
             return file.read()
 

@@ -108,7 +108,8 @@ def test_a_file_in_pieces_is_checked_when_it_is_whole(world, strict, monkeypatch
     named = body | {"file_name": "notes.csv", "dry_run": True}
     assert api("load_material", named, file_name="piece")["counts"]["people"] == 60
     whole = {"file": data, "passphrase": PASSPHRASE, "dry_run": True}
-    assert REFUSED in api.refused(400, "load_material", whole, file_name="notes.xls")["detail"]
+    for sent in (whole, whole | {"upload": ""}):
+        assert REFUSED in api.refused(400, "load_material", sent, file_name="notes.xls")["detail"]
 
     cy, page = unlock(client_of(world.custodian), world.study), reverse("load-material", args=[world.study.pk])
     ticket = f"{upload['upload']}.{len(data)}"
