@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from blindpanel import audit, repeats
 from blindpanel.errors import BadInput, WrongState
+from blindpanel.studies.locking import tidying
 from restapi.guards import Caller
 from restapi.models import Reply
 
@@ -44,9 +45,10 @@ def once(caller: Caller, key: str, path: str, given: dict[str, Any], act: Callab
     except Exception:
         repeats.release(reply)
         raise
-    reply.sealed, reply.entry = sender.seal(name, json.dumps(answer).encode()), audit.head(study)[0]
-    reply.expires_at = timezone.now() + (WITH_A_KEY if key else WITHOUT_A_KEY)
-    reply.save()
+    with tidying():
+        reply.sealed, reply.entry = sender.seal(name, json.dumps(answer).encode()), audit.head(study)[0]
+        reply.expires_at = timezone.now() + (WITH_A_KEY if key else WITHOUT_A_KEY)
+        reply.save()
     return answer, False
 
 

@@ -8,6 +8,7 @@ from itertools import count
 
 import pytest
 from django.db import OperationalError, connection
+from django.urls import reverse
 
 from blindpanel.errors import WrongState
 from blindpanel.studies.access import actor_in
@@ -24,7 +25,9 @@ from panel.rating import answering, queue
 from panel.rating.ratings import all_ratings, current_ratings
 from panel.rounds import actions, documents
 from panel.uploads.roster import RosterUpload
-from tests.world import World, client_of, roster_file, upload
+from tests.panel.test_uploads import as_shown, choose
+from tests.restapi.api import Api
+from tests.world import PASSPHRASE, RUBRIC, TOOL, World, client_of, material_file, roster_file, unlock, upload
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -209,6 +212,52 @@ def test_an_import_that_runs_out_of_room_at_any_write_leaves_the_old_roster(worl
     assert writes > 5
     assert keyring(world.study).people == 80
     assert chain_state(world.admin).fault == ""
+
+
+def first_to_take_effect(send, has_taken_effect):
+    """The response to the try with the least room that does the step. Each try before it must say that it failed."""
+    for writes in range(100):
+        with full_after(writes):
+            response = send()
+        if has_taken_effect():
+            return response
+        assert response.status_code == 503
+    pytest.fail("The step never took effect.")
+
+
+def patient(client):
+    client.raise_request_exception = False
+    return client
+
+
+@pytest.mark.parametrize(("page", "file"), [("roster", roster_file), ("material", material_file)])
+def test_a_file_that_was_loaded_with_the_last_of_the_room_is_reported_as_loaded(world, page, file):
+    action = f"{page}.loaded"
+    cy, address = unlock(client_of(world.custodian), world.study), reverse(f"load-{page}", args=[world.study.pk])
+    confirming, before = as_shown(choose(cy, address, file(60))) | {"confirm": ""}, entries(world, action)
+    response = first_to_take_effect(
+        lambda: patient(cy).post(address, confirming), lambda: entries(world, action) > before
+    )
+    assert response.status_code == 302
+
+
+def test_a_key_that_was_made_with_the_last_of_the_room_shows_its_recovery_code():
+    world = World(loaded=False)
+    cy, chosen = patient(client_of(world.custodian)), {"new_passphrase": PASSPHRASE, "again": PASSPHRASE}
+    response = first_to_take_effect(
+        lambda: cy.post(reverse("create-key", args=[world.study.pk]), chosen), lambda: entries(world, "key.created")
+    )
+    assert 'id="secret"' in response.text
+
+
+def test_the_api_answers_a_request_that_took_the_last_of_the_room(world):
+    api, sizes = Api(world.admin), count(5)
+    patient(api.client)
+    response = first_to_take_effect(
+        lambda: api.send("start_round", {"tools": [TOOL], "flagged": 5, "controls": next(sizes), **RUBRIC}),
+        world.study.rounds.exists,
+    )
+    assert response.status_code == 201
 
 
 @pytest.mark.parametrize("writes", range(3))

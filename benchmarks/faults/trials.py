@@ -17,8 +17,11 @@ from benchmarks.live.browser import NO_ANSWER, Unexpected
 from benchmarks.live.raters import at_work, percentile_ms, seated
 from benchmarks.live.site import Server
 from benchmarks.live.studies import InventedStudy, browser_of, people_file
+from blindpanel.models import Study
 from deidentify.keys.identity import keyring
 from deidentify.roster.directory import population_codes
+from deidentify.storage import store
+from panel.studies import leftovers
 
 RATERS, PEOPLE, TIMES = 50, 1_000, 20
 LARGE = 100_000
@@ -119,21 +122,35 @@ def stop(servers: Sequence[Server], size: float) -> Tally:
 def disk(servers: Sequence[Server], folder: Path) -> Tally:
     """Raters go on while an import runs out of room. With room again it must succeed, with no restart."""
     invented, found = InventedStudy(5).load(PEOPLE), Tally()
-    round, file, port = invented.open(200), people_file(LARGE), servers[0].port
-    panel = seated(invented.raters, round, _ports(servers))
+    study, round, port = invented.study, invented.open(200), servers[0].port
+    panel, file = seated(invented.raters, round, _ports(servers)), people_file(LARGE)
     browser_of(invented.admin, port)
     for left in MEGABYTES_LEFT:
         for send in (invented.send_by_api, invented.send_by_pages):
-            before = documents_of(invented.study)
+            stored, in_use = documents_of(study), _roster_in_use(study)
             with _filled(folder, left), at_work(panel, each=20, seconds=60):
                 status = send(port, "roster", file).status
             if _await_database():
                 found["database restarts"] += 1
+            # The database may have room of its own, from the tries before.
+            if status in (200, 302):
+                found["imports that found room"] += 1
+                found["lost"] += _roster_in_use(study) == in_use or len(population_codes(study)) != LARGE
+                continue
             found["imports refused" if status == 503 else "wrong replies"] += 1
-            found["half changed"] += documents_of(invented.study) != before or keyring(invented.study).people != PEOPLE
-    loaded = invented.send_by_api(port, "roster", file).status == 200
-    found["imports afterwards" if loaded and len(population_codes(invented.study)) == LARGE else "wrong replies"] += 1
+            found["half changed"] += _roster_in_use(study) != in_use
+            if documents_of(study) != stored:
+                # Deleting needs room too, so staged rows, which nobody reads, may have to wait for the site's chores.
+                leftovers.sweep_all()
+                found["left for the chores"] += 1
+                found["half changed"] += documents_of(study) != stored
+    loaded = invented.send_by_api(port, "roster", people_file(LARGE + 1)).status == 200
+    found["imports afterwards" if loaded and len(population_codes(study)) == LARGE + 1 else "wrong replies"] += 1
     return found + inspect(invented, round, panel, refusal=503)
+
+
+def _roster_in_use(study: Study) -> tuple[list[int], int]:
+    return store.stamp(study, ""), keyring(study).people
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from blindpanel.accounts.forms import AuthenticatorForm
 from blindpanel.accounts.gate import SECOND_FACTOR_GIVEN, before_second_factor
 from blindpanel.errors import BadInput, WrongState
 from blindpanel.models import User
+from blindpanel.studies.locking import tidying
 from blindpanel.web import cookies, stash
 from blindpanel.web.forms import ConfirmForm
 from blindpanel.web.pages import done, form_page, signed_in
@@ -40,7 +41,8 @@ def codes_for_sheet(request: HttpRequest) -> list[str]:
         codes = stash.fetch(ticket, study=None, purpose=_sheet_purpose(request))
     except BadInput:
         return []
-    stash.discard(ticket)
+    with tidying():
+        stash.discard(ticket)
     return codes.decode().split()
 
 

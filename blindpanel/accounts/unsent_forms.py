@@ -19,6 +19,7 @@ from django.views.decorators.http import require_http_methods
 
 from blindpanel.errors import BadInput
 from blindpanel.models import User
+from blindpanel.studies.locking import tidying
 from blindpanel.web import cookies, stash
 from blindpanel.web.pages import done, signed_in
 
@@ -95,7 +96,8 @@ def release_if_delivered(request: HttpRequest, response: HttpResponse) -> None:
         return
     if (name := request.POST.get(RESENT)) in waiting and (author := _author(request)):
         if _open(waiting[name], author):
-            stash.discard(waiting[name])
+            with tidying():
+                stash.discard(waiting[name])
         cookies.delete(response, name)
 
 

@@ -15,7 +15,7 @@ from blindpanel.digests import context
 from blindpanel.errors import BadInput
 from blindpanel.models import Parcel
 from blindpanel.studies.access import Actor, require_unshredded
-from blindpanel.studies.locking import turn
+from blindpanel.studies.locking import tidying, turn
 from blindpanel.tables.unpacking import MAX_LONG_BYTES, TOO_LONG
 from blindpanel.web import stash
 
@@ -90,8 +90,9 @@ class StashedFile(io.BufferedIOBase):
 
     def discard(self) -> None:
         """A piece at a time, so that raters are not held up."""
-        for name in self._names:
-            stash.delete_piece(name)
+        with tidying():
+            for name in self._names:
+                stash.delete_piece(name)
 
     def _open(self, number: int) -> bytes:
         if number != self._number:

@@ -14,7 +14,7 @@ from blindpanel import audit
 from blindpanel.errors import BadInput, NotFound
 from blindpanel.models import Study
 from blindpanel.studies.access import Actor
-from blindpanel.studies.locking import afterwards
+from blindpanel.studies.locking import afterwards, tidying
 from blindpanel.studies.roles import Can
 from deidentify.keys.identity import NAMED, IdentityKey, keyring, put_named
 from deidentify.material.naming import check_name
@@ -125,7 +125,8 @@ def changing(actor: Actor, key: IdentityKey) -> Iterator[list[Source]]:
         known = stored_sources(key)
         yield known
         unused = keep(key, known)
-    drop_sections(actor.study, unused)
+    with tidying():
+        drop_sections(actor.study, unused)
 
 
 def remove_source(actor: Actor, key: IdentityKey, number: int) -> None:

@@ -14,7 +14,7 @@ from blindpanel.web.pages import done, form_page, study_view
 from deidentify.keys import custody
 from deidentify.keys.identity import find_keyring, keyring
 from deidentify.views.forms import NewPassphraseForm, PassphraseForm
-from deidentify.views.unlocking import keep_open
+from deidentify.views.unlocking import stay_unlocked
 
 WITH_RECOVERY = "deidentify/passphrase_form.html"
 
@@ -59,7 +59,7 @@ def create(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     def submit(new_passphrase: str) -> HttpResponse:
         code = custody.create_key(actor, passphrase=new_passphrase)
-        _stay_unlocked(request, actor, new_passphrase)
+        stay_unlocked(request, actor, new_passphrase)
         return show_recovery_code(request, "The identity key is made", code, actor.study.get_absolute_url())
 
     lead = (
@@ -117,7 +117,7 @@ def join(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     def submit(**fields: str) -> HttpResponse:
         custody.join(actor, **fields)
-        _stay_unlocked(request, actor, fields["new_passphrase"])
+        stay_unlocked(request, actor, fields["new_passphrase"])
         return done(request, "You now hold the identity key.", _home(actor))
 
     lead = "Type the join code that another custodian gave you, and choose a passphrase of your own."
@@ -154,7 +154,7 @@ def recover(request: HttpRequest, actor: Actor) -> HttpResponse:
 
     def submit(**fields: str) -> HttpResponse:
         code = custody.recover(actor, **fields)
-        _stay_unlocked(request, actor, fields["new_passphrase"])
+        stay_unlocked(request, actor, fields["new_passphrase"])
         return show_recovery_code(request, "The key is recovered", code, _home(actor))
 
     lead = (
@@ -202,10 +202,6 @@ def rotate(request: HttpRequest, actor: Actor) -> HttpResponse:
     return form_page(
         request, ConfirmForm, submit, title="Rotate the data key", lead=lead, button="Rotate the key", back=_home(actor)
     )
-
-
-def _stay_unlocked(request: HttpRequest, actor: Actor, passphrase: str) -> None:
-    keep_open(request, actor, custody.unlock(actor, passphrase, to="unlock"))
 
 
 def _home(actor: Actor) -> str:

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from blindpanel.errors import BadInput, Problem, WrongState
 from blindpanel.studies.access import Actor
+from blindpanel.studies.locking import tidying
 from blindpanel.studies.roles import Can
 from blindpanel.web import stash
 from blindpanel.web.pages import done, study_view
@@ -48,15 +49,20 @@ def key_for(request: HttpRequest, actor: Actor, *, to: str, afresh: bool = False
             key = custody.unlock(actor, passphrase, to=to)
         except (BadInput, WrongState) as problem:
             raise Locked(actor, afresh=afresh, problem=problem) from None
-        keep_open(request, actor, key)
+        _keep_open(request, actor, key)
         return key
     if not afresh and (opened := unlocked.use(actor, _ticket(request, actor), session=_session(request), to=to)):
         return opened
     raise Locked(actor, afresh=afresh)
 
 
-def keep_open(request: HttpRequest, actor: Actor, key: IdentityKey) -> None:
-    """For a view that was just given a passphrase, new or old."""
+def stay_unlocked(request: HttpRequest, actor: Actor, new_passphrase: str) -> None:
+    """This only saves typing it again, so a failure must not cost the page that shows the recovery code."""
+    with tidying():
+        _keep_open(request, actor, custody.unlock(actor, new_passphrase, to="unlock"))
+
+
+def _keep_open(request: HttpRequest, actor: Actor, key: IdentityKey) -> None:
     ticket = unlocked.keep_open(actor, key, session=_session(request))
     request.COOKIES[_cookie(actor)] = ticket
     request.new_key_cookie = _cookie(actor)  # type: ignore[attr-defined]
@@ -120,8 +126,9 @@ class Unlocking(MiddlewareMixin):
         return _ask(request, exception) if isinstance(exception, Locked) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        for ticket in getattr(request, "held_files", []):
-            stash.discard(ticket)
+        with tidying():
+            for ticket in getattr(request, "held_files", []):
+                stash.discard(ticket)
         if name := getattr(request, "new_key_cookie", None):
             # With no lifetime, a browser forgets it on closing.
             secure = settings.SESSION_COOKIE_SECURE

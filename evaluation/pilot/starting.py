@@ -11,7 +11,7 @@ from blindpanel.studies import membership
 from blindpanel.web.pages import form_page, signed_in
 from deidentify.keys import custody
 from deidentify.views.forms import NewPassphraseForm
-from deidentify.views.unlocking import keep_open
+from deidentify.views.unlocking import stay_unlocked
 
 
 class PilotForm(NewPassphraseForm):
@@ -35,7 +35,7 @@ def start(request: HttpRequest) -> HttpResponse:
             membership.become_custodian(actor)
             recovery_code = custody.create_key_under(actor, first)
         request.actor = actor  # type: ignore[attr-defined]
-        keep_open(request, actor, custody.unlock(actor, new_passphrase, to="unlock"))
+        stay_unlocked(request, actor, new_passphrase)
 
         spares = second_factor.codes_for_sheet(request)
         sheet = [f"Recovery code of the study “{name}”: {recovery_code}"]

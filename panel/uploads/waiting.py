@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from blindpanel.compression import compress, decompress
+from blindpanel.studies.locking import tidying
 from blindpanel.web import stash
 from panel.uploads.base import Reading, Understood, Upload
 
@@ -65,7 +66,8 @@ class WaitingFile:
         return preview
 
     def discard(self) -> None:
-        stash.discard(self.ticket)
+        with tidying():
+            stash.discard(self.ticket)
 
 
 def _floats(_: type, packed: bytes) -> Any:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from blindpanel.errors import BadInput, Problem, Question, WrongState
 from blindpanel.studies.access import Actor, require_unshredded
+from blindpanel.studies.locking import tidying
 from blindpanel.studies.roles import Can
 from blindpanel.tables import Table
 from blindpanel.tables.sheets import WhichSheet
@@ -162,7 +163,8 @@ def _preview(request: HttpRequest, actor: Actor, key: IdentityKey, ticket: str, 
     except (BadInput, WrongState) as problem:
         context["problem"] = problem
     finally:
-        cache.delete(_progress_name(actor))
+        with tidying():
+            cache.delete(_progress_name(actor))
 
     offered = offered_options(READING, chosen, asked)
     sample = upload.sample(table, chosen, ROWS_SHOWN)
