@@ -4,6 +4,8 @@ The QR code asks for SHA-256. Several common apps ignore that and use SHA-1, so 
 """
 
 import hashlib
+import time
+from datetime import UTC, datetime
 
 import pyotp
 from allauth.mfa.adapter import get_adapter
@@ -72,8 +74,10 @@ def _app(secret: str, algorithm: str) -> pyotp.TOTP:
 
 
 def _is_current(secret: str, algorithm: str, code: str) -> bool:
+    # pyotp 2.9 would go through local time, in which an hour comes twice each autumn.
+    now = datetime.fromtimestamp(time.time(), UTC)
     # The library takes wide digits for plain ones, so one code could be spent in several spellings.
-    return code.isascii() and _app(secret, algorithm).verify(code, valid_window=TOLERANCE)
+    return code.isascii() and _app(secret, algorithm).verify(code, for_time=now, valid_window=TOLERANCE)
 
 
 def _spend(user_id: int, code: str) -> bool:
