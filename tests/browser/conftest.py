@@ -68,7 +68,7 @@ class Tab:
                 field.set_checked(value)
             elif isinstance(value, tuple):
                 field.set_input_files({"name": value[0], "mimeType": "application/octet-stream", "buffer": value[1]})
-            elif field.evaluate("field => field.tagName") == "SELECT":
+            elif field.and_(self.page.locator("select")).count():
                 field.select_option(label=value)
             else:
                 field.fill(str(value))
