@@ -11,11 +11,6 @@ from tests.copied_world import usual_world
 from tests.world import World
 
 
-def pytest_collection_modifyitems(items):
-    """Quick files go last, so that the workers end together. By name, a browser's waits fall beside other work."""
-    items.sort(key=lambda item: (item.path.parent.name in ("deidentify", "panel"), item.path.name, item.path))
-
-
 def pytest_collection_finish():
     """As the server does: the collector passes over what is imported, and arrays reuse memory."""
     memory.settle()

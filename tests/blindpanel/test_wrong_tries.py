@@ -182,6 +182,8 @@ def test_guesses_in_a_stolen_sign_in_are_bounded_and_do_not_stop_the_owner(ada):
 
 
 def test_no_address_is_stored_and_what_has_expired_is_swept(ada):
+    # The cache's table is no model, so tests that commit leave rows in it.
+    cache.clear()
     guess(ada, 1)
     cache.set("still/192.0.2.0", True, 60)
     cache.set("expired/192.0.2.0", True, -5)
