@@ -58,13 +58,14 @@ def set_up(tab):
 
 
 def judge(rater, method):
-    rater.press("Overview").look("rater-home").press("Begin").look("queue-start").press("Start with the first")
+    rater.press("Overview").look(f"rater-home-{method}").press("Begin").look(f"queue-start-{method}")
+    rater.press("Start with the first")
     while rater.page.locator("#answer").count():
         telling = [TELLING in case for case in rater.page.locator("article").all_inner_texts()]
         keys = {(True,): "9y", (False,): "2n", (True, False): "1", (False, True): "2", (False, False): "0"}
         rater.page.keyboard.type(keys[tuple(telling)])
         rater.look(f"rate-{method}").key("Enter")
-    assert "Thank you" in rater.look("queue-done").text
+    assert "Thank you" in rater.look(f"queue-done-{method}").text
 
 
 def play_round(number, method, admin, custodian, auditor, raters):
@@ -73,35 +74,37 @@ def play_round(number, method, admin, custodian, auditor, raters):
         admin.fill({"People picked at": 5})
     admin.fill({"People in the": 45, "Who is on": "Everyone with an account"})
     admin.fill({"Records from": "2025-01-01", "Records until": "2025-06-30"}).look(f"protocol-{method}")
-    admin.press("Save the draft").look("round-draft").press("Freeze").look("freeze")
+    admin.press("Save the draft").look(f"round-draft-{method}").press("Freeze").look(f"freeze-{method}")
     assert "less than 12 months" in admin.text
     assert "Chance of proving" in admin.text
-    admin.press(f"Freeze round {number}").look("round-frozen")
+    admin.press(f"Freeze round {number}").look(f"round-frozen-{method}")
 
-    auditor.press("Overview").press("Witness").look("witness")
+    auditor.press("Overview").press("Witness").look(f"witness-{method}")
     auditor.page.locator("[name=phrase]").fill("the kettle sings at dawn")
     for tick in auditor.page.get_by_role("checkbox").all():
         tick.check()
     auditor.leave_by(auditor.page.locator("main form button").last.click)
-    admin.press("Overview").press("Draw").look("draw").press(f"Draw round {number}")
+    admin.press("Overview").press("Draw").look(f"draw-{method}").press(f"Draw round {number}")
 
-    custodian.press("Overview").press("Prepare").look("prepare")
-    custodian.press("Redact the cases").look("review")
+    custodian.press("Overview").press("Prepare").look(f"prepare-{method}")
+    custodian.press("Redact the cases").look(f"review-{method}")
     assert "[subject] copied" in custodian.text
     custodian.press("Approve the cases")
-    admin.press("Overview").press("Check and open").look("open").press("View as a rater").look(f"preview-{method}")
-    admin.press("Next").press("Leave the preview").press(f"Open round {number}").look("round-open")
+    admin.press("Overview").press("Check and open").look(f"open-{method}")
+    admin.press("View as a rater").look(f"preview-{method}")
+    admin.press("Next").press("Leave the preview").press(f"Open round {number}").look(f"round-open-{method}")
 
     for rater in raters:
         judge(rater, method)
-    admin.press("Overview").look("study-open").press("Close").look("close").press(f"Close round {number}")
+    admin.press("Overview").look(f"study-open-{method}").press("Close").look(f"close-{method}")
+    admin.press(f"Close round {number}")
     admin.look(f"results-{method}")
 
     # Four of the five flagged people are of interest, and none of the controls.
     for section in admin.page.locator("main summary:visible").all():
         section.click()
     assert {"list": "Flagged 4 1 5 Controls 0 5 5", "pairs": "90%"}[method] in admin.text
-    admin.press("Exports").look("exports")
+    admin.press("Exports").look(f"exports-{method}")
     with admin.page.expect_download() as download:
         admin.page.get_by_role("button", name="Ratings").or_(
             admin.page.get_by_role("link", name="Ratings")
