@@ -1,4 +1,4 @@
-"""Plain SQL, for the few queries behind every rating and for bulk writes.
+"""Plain SQL, for the few queries behind every request or rating, and for bulk writes.
 
 The ORM takes several times as long to build such a query as the database takes to run it. Use the ORM elsewhere.
 """

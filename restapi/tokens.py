@@ -4,12 +4,12 @@ import secrets
 from contextlib import suppress
 from datetime import datetime
 
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from blindpanel import audit
+from blindpanel import audit, sql
 from blindpanel.accounts.actions import as_signed_in
 from blindpanel.errors import BadInput, NotFound
+from blindpanel.models import User
 from blindpanel.studies.access import Actor, acting, actor_in
 from blindpanel.studies.membership import hash_token
 from blindpanel.studies.roles import Can
@@ -24,7 +24,7 @@ def create_token(actor: Actor, *, name: str, expires_at: datetime) -> str:
     """Return the secret, which is shown this once. A shredded study still has an audit trail to fetch."""
     secret = PREFIX + secrets.token_urlsafe(32)
     with as_signed_in(actor.user), acting(actor, Can.ENTER, even_if_shredded=True):
-        if own_tokens(actor).count() >= MAX_TOKENS:
+        if len(own_tokens(actor)) >= MAX_TOKENS:
             raise BadInput(f"You already have {MAX_TOKENS} tokens for this study. Revoke one first.")
         token = Token.objects.create(
             user=actor.user, study=actor.study, name=name, secret_hash=hash_token(secret), expires_at=expires_at
@@ -35,36 +35,33 @@ def create_token(actor: Actor, *, name: str, expires_at: datetime) -> str:
 
 def revoke_token(actor: Actor, token_id: int) -> None:
     with acting(actor, Can.ENTER, even_if_shredded=True):
-        if not own_tokens(actor).filter(pk=token_id).update(revoked_at=timezone.now()):
+        if token_id not in [token.pk for token in own_tokens(actor)]:
             raise NotFound("You have no such token.")
+        Token.objects.filter(pk=token_id).update(revoked_at=timezone.now())
         audit.record(actor, "token.revoked", token=token_id)
 
 
-def own_tokens(actor: Actor) -> QuerySet[Token]:
+def own_tokens(actor: Actor) -> list[Token]:
     """Those that work."""
-    return _unexpired().filter(user=actor.user, study=actor.study, created_at__gte=_member_since(actor))
+    tokens = Token.objects.filter(user=actor.user, study=actor.study).select_related("user")
+    return [token for token in tokens if _works(token, actor)]
 
 
 def holder(secret: str) -> tuple[Actor, Token] | None:
     """Who this secret acts as, if it works."""
-    token = _unexpired().select_related("user").filter(secret_hash=hash_token(secret)).first()
-    if token:
+    source = 'FROM restapi_token token JOIN blindpanel_user "user" ON "user".id = token.user_id WHERE secret_hash = %s'
+    for token, user in sql.instances((Token, User), source, hash_token(secret)):
+        token.user = user
         with suppress(NotFound):
-            actor = actor_in(token.user, token.study_id)
-            if token.created_at >= _member_since(actor):
+            actor = actor_in(user, token.study_id)
+            if _works(token, actor):
                 return actor, token
     return None
 
 
-def _unexpired() -> QuerySet[Token]:
-    return Token.objects.filter(
-        revoked_at=None,
-        expires_at__gt=timezone.now(),
-        user__is_active=True,
-        created_at__gte=F("user__credentials_changed_at"),
-    )
-
-
-def _member_since(actor: Actor) -> datetime:
-    """Someone who was removed and joins again does not get their old tokens back."""
-    return min(member.created_at for member in actor.members)
+def _works(token: Token, actor: Actor) -> bool:
+    if token.revoked_at or token.expires_at <= timezone.now() or not token.user.is_active:
+        return False
+    # Someone who was removed and joins again does not get their old tokens back.
+    member_since = min(member.created_at for member in actor.members)
+    return token.created_at >= max(member_since, token.user.credentials_changed_at)

@@ -75,7 +75,7 @@ def acting(actor: Actor, right: Can, *, even_if_shredded: bool = False, beside_w
 
 
 def require_current(member: Member) -> None:
-    if not Member.objects.filter(pk=member.pk, removed_at=None).exists():
+    if not sql.value("SELECT 1 FROM blindpanel_member WHERE id = %s AND removed_at IS NULL", member.pk):
         raise Forbidden("You no longer hold this role.")
 
 

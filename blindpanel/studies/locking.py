@@ -15,7 +15,7 @@ from uuid import UUID
 
 from django.db import DatabaseError, connection, transaction
 
-from blindpanel import locks
+from blindpanel import locks, sql
 from blindpanel.errors import Problem
 from blindpanel.models import Study
 
@@ -43,9 +43,11 @@ _written = _last_written = 0.0
 @contextmanager
 def locked(study: Study) -> Iterator[None]:
     """A transaction in which nobody else changes the study. SQLite's one writer gives the same."""
+    for_update = "FOR UPDATE" if connection.features.has_select_for_update else ""
     with transaction.atomic():
-        (fresh,) = Study.objects.filter(pk=study.pk).select_for_update().values()
-        vars(study).update(fresh)
+        [(fresh,)] = sql.instances((Study,), f"FROM blindpanel_study study WHERE id = %s {for_update}", study.pk.hex)
+        for field in Study._meta.concrete_fields:
+            setattr(study, field.attname, getattr(fresh, field.attname))
         _thread.transactions += 1
         try:
             yield

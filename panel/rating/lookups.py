@@ -11,6 +11,18 @@ PACE_ANSWERS = 8
 _LABELS = "SELECT c.label FROM panel_assignment a JOIN panel_case c ON c.id = a.case_id"
 
 
+def current_seat(member: int, round_number: int) -> Seat | None:
+    """With its round. There is none once the member has been released from it."""
+    source = """
+        FROM panel_seat seat JOIN panel_round round ON round.id = seat.round_id
+        WHERE seat.member_id = %s AND round.number = %s AND seat.released_at IS NULL AND NOT seat.staged
+    """
+    for seat, round in sql.instances((Seat, Round), source, member, round_number):
+        seat.round = round
+        return seat
+    return None
+
+
 def handed_assignments(member: int, round_number: int, labels: list[str]) -> list[Assignment]:
     """Each with its case, seat and round. There are none once the member has lost the role or the seat."""
     if not labels:

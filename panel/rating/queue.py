@@ -62,7 +62,7 @@ class Card:
 
 
 def own_seat(actor: Actor, round_number: int) -> Seat:
-    seat = _current_seat(actor.require(Can.RATE).pk, round_number)
+    seat = lookups.current_seat(actor.require(Can.RATE).pk, round_number)
     if seat is None and round_number in released_rounds(actor):
         raise Released(
             f"The admin has taken you off the panel of round {round_number}, so no answer can be saved or changed. "
@@ -184,7 +184,7 @@ def next_label(actor: Actor, seat: Seat, *, after: int = 0) -> str | None:
         return label
     with acting(actor, Can.RATE):
         # By now the round may have ended, or another tab may have fetched the next one.
-        current = _current_seat(seat.member_id, seat.round.number)
+        current = lookups.current_seat(seat.member_id, seat.round.number)
         if current and current.round.state == State.OPEN and not lookups.first_unanswered(seat.pk, after):
             hand_over(seat)
     return lookups.first_unanswered(seat.pk, after) or lookups.first_unanswered(seat.pk, 0)
@@ -232,11 +232,6 @@ def _require_open(round: Round) -> None:
     require_unshredded(round.study)
     if round.state != State.OPEN:
         raise WrongState(f"{round} has ended, so no answer can be saved or changed. Thank you for your time.")
-
-
-def _current_seat(member: int, round_number: int) -> Seat | None:
-    seats = Seat.objects.filter(member=member, round__number=round_number, released_at=None)
-    return seats.select_related("round").first()
 
 
 def own_assignments(actor: Actor, round_number: int, labels: list[str]) -> list[Assignment]:

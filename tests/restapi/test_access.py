@@ -255,7 +255,7 @@ class Scene:
         actors |= {"vendor": vendor, "rater": world.raters[0], "outsider": outsider}
         self.callers = {"nobody": Api(**parts)} | {who: Api(actor, **parts) for who, actor in actors.items()}
         for who, actor in actors.items():
-            own = {"token_id": tokens.own_tokens(actor).last().pk, "slug": charts.get(actor.only_tool, "none")}
+            own = {"token_id": tokens.own_tokens(actor)[-1].pk, "slug": charts.get(actor.only_tool, "none")}
             self.callers[who].parts |= own
 
     def bodies(self, who):
