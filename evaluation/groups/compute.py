@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,10 +48,14 @@ class _Counts:
 
     def p(self, tests: int) -> float:
         """Bonferroni's adjustment. Holm's would draw on the other groups' counts, hidden ones included."""
+        return min(1.0, max(tests, 1) * self._unadjusted_p)
+
+    @cached_property
+    def _unadjusted_p(self) -> float:
         from scipy.stats import fisher_exact
 
         table = [[self.flagged, self.people - self.flagged], [self.rest_flagged, self.rest - self.rest_flagged]]
-        return min(1.0, max(tests, 1) * float(fisher_exact(table).pvalue))
+        return float(fisher_exact(table).pvalue)
 
 
 def top_share(scores: NDArray[np.float64], listed: Members) -> Members:

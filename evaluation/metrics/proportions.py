@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -99,6 +100,13 @@ def _lower_limit(a: Floats, m: Floats, b: Floats, n: Floats, z: float) -> Floats
     return np.where(a > 0, np.exp(log_ratio), 0.0)
 
 
+@lru_cache(maxsize=1024)
+def _limits_of_one(hits_a: float, n_a: float, hits_b: float, n_b: float, z: float) -> tuple[float, float]:
+    """A round's raters, rules and depths give the same few counts again and again."""
+    low, high = koopman_limits(hits_a, n_a, hits_b, n_b, z)
+    return float(low), float(high)
+
+
 def koopman(hits_a: float, n_a: int, hits_b: float, n_b: int, *, if_no_hits: str, z: float = Z) -> Estimate:
     """The ratio of two rates, with Koopman's score interval.
 
@@ -126,7 +134,7 @@ def koopman(hits_a: float, n_a: int, hits_b: float, n_b: int, *, if_no_hits: str
     >>> [round(number, 2) for number in koopman(36, 40, 16, 80, if_no_hits="no hits").numbers]
     [4.5, 2.94, 7.15]
     """
-    low, high = (float(limit) for limit in koopman_limits(hits_a, n_a, hits_b, n_b, z))
+    low, high = _limits_of_one(float(hits_a), float(n_a), float(hits_b), float(n_b), z)
     if hits_a == hits_b == 0:
         return Estimate(None, low, high, n_a + n_b, "Koopman", if_no_hits)
     value = hits_a * n_b / (hits_b * n_a) if hits_b else float("inf")
