@@ -17,12 +17,16 @@ from blindpanel.settings import DATABASES
 SECRET_KEY = "for tests only"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SECOND_FACTOR_REQUIRED = False
+# Else each test client would first list every static file.
+WHITENOISE_AUTOREFRESH = True
 
 # A live server's threads need a real file, and each run and xdist worker a database of its own.
 _database, _name = DATABASES["default"], f"blindpanel_test_{os.getpid()}"
-_database["CONN_MAX_AGE"] = 0
 if "sqlite" in _database["ENGINE"]:
     _database["NAME"] = _name = str(Path(tempfile.gettempdir()) / f"{_name}.sqlite3")
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
     atexit.register(shutil.rmtree, f"{_name}-locks", ignore_errors=True)
+else:
+    # PostgreSQL drops no database to which a live server's thread is still connected.
+    _database["CONN_MAX_AGE"] = 0
 _database["TEST"] = {"NAME": _name}

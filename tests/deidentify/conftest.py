@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.world import World
+from tests.copied_world import usual_world
 
 
 @pytest.fixture
-def committed(transactional_db):
+def committed(transactional_db, tmp_path_factory):
     """A world whose transactions really commit, as deleting an old key and racing need."""
-    return World()
+    return usual_world(tmp_path_factory)
 
 
 @pytest.fixture
