@@ -14,6 +14,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import connections
 
+from blindpanel.ops import memory
+
 COMMANDS = {
     "serve": "Set up or migrate the data folder, and serve the site",
     "demo": "Serve an invented organisation to try every role",
@@ -56,6 +58,7 @@ def _usage() -> str:
 
 
 def _run(arguments: list[str]) -> None:
+    memory.collect_seldom()
     try:
         django.setup()
     except ImproperlyConfigured as error:

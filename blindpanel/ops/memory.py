@@ -14,11 +14,18 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 # The pieces of a long file stay below that size, since each fresh block has to be paged in.
 _SETTINGS = {_M_TRIM_THRESHOLD: 64 * 2**20, _M_MMAP_THRESHOLD: 12 * 2**20, _M_ARENA_MAX: 1}
 
+_USUAL_THRESHOLD = gc.get_threshold()
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def collect_seldom() -> None:
+    """Until `settle`. Importing makes many objects and little garbage, so this starts a command a tenth sooner."""
+    gc.set_threshold(20_000)
 
 
 def settle() -> None:
     """Call it before any thread starts. What is loaded by then stays, so the garbage collector may pass over it."""
+    gc.set_threshold(*_USUAL_THRESHOLD)
     gc.collect()
     gc.freeze()
     if _glibc:

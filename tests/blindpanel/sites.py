@@ -14,6 +14,8 @@ POSTGRES = os.environ.get("DATABASE_URL")
 _SETTINGS = ("BLINDPANEL_", "DATABASE_URL", "OIDC_", "EMAIL_", "DJANGO_")
 _PRELUDE = """
 import hmac, django
+from blindpanel.ops import memory
+memory.collect_seldom()
 django.setup()
 from blindpanel import crypto
 from panel import startup

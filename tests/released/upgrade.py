@@ -10,11 +10,13 @@ from pathlib import Path
 
 import django
 
+from blindpanel.ops import memory
 from tests.released import changes
 from tests.released.team import carry_on, team_of
 
 
 def main(folder, *flags):
+    memory.collect_seldom()
     if "--changed" in flags:
         changes.make_all()
     django.setup()
