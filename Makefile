@@ -10,7 +10,7 @@ demo: .venv/installed
 
 # Many tests start the product anew, so it must be free to keep its bytecode.
 test: .venv/installed-dev
-	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,4 +1,3 @@
-import gc
 import hmac
 
 import pytest
@@ -10,11 +9,23 @@ from blindpanel.web import rates
 from tests.copied_world import usual_world
 from tests.world import World
 
+# Folders and files that take long. They start early, so that the workers end together.
+SLOW = {"released", "test_access.py", "test_backups.py", "test_schema.py", "test_simulated_site.py"}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes a whole file, and one takes all browser tests, so that they share what they set up."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}/{item.path.name}"))
+    items.sort(key=lambda item: (item.path.parent.name != "browser", SLOW.isdisjoint(item.path.parts[-2:])))
+
 
 def pytest_collection_finish():
     """As the server does: the collector passes over what is imported, and arrays reuse memory."""
     memory.settle()
-    gc.set_threshold(20_000)
+    memory.collect_seldom()
 
 
 @pytest.fixture(autouse=True)
@@ -45,5 +56,5 @@ def patient_codes(monkeypatch):
 
 
 @pytest.fixture
-def world(db, request, tmp_path_factory):
-    return World() if request.node.get_closest_marker("real_argon2") else usual_world(tmp_path_factory)
+def world(db, request):
+    return World() if request.node.get_closest_marker("real_argon2") else usual_world()

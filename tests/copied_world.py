@@ -1,43 +1,62 @@
-"""The usual World, built once in each process and then copied. Building it for every test took a fifth of the suite."""
+"""The usual World and its usual rounds, each made once in a process and then copied, which is far quicker."""
 
 import copy
-import shutil
 
 from django.apps import apps
 from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
-from blindpanel.models import User
+from blindpanel.models import AuditEntry, User
+from panel.core.protocol import Method
+from panel.models import State
 from tests.world import World
 
 _APPS = {"blindpanel", "accounts", "deidentify", "panel"}
-_first = None
+_snapshots = {}
 
 
 class _Snapshot:
-    def __init__(self, world, folder):
-        self.world = copy.deepcopy(world)
-        self.keys = shutil.copytree(settings.KEY_FOLDER, folder)
+    def __init__(self, made):
+        self.made = copy.deepcopy(made)
+        self.keys = {file.name: file.read_bytes() for file in settings.KEY_FOLDER.iterdir()}
         models = [model for model in apps.get_models() if model._meta.app_label in _APPS]
-        self.rows = {model: rows for model in models if (rows := list(model.objects.all()))}
+        self.rows = {model: list(model._base_manager.all()) for model in models}
 
     def restore(self):
-        shutil.copytree(self.keys, settings.KEY_FOLDER, dirs_exist_ok=True)
+        for name, content in self.keys.items():
+            (settings.KEY_FOLDER / name).touch(mode=0o600)
+            (settings.KEY_FOLDER / name).write_bytes(content)
         with transaction.atomic(), connection.cursor() as cursor:
             for model, rows in self.rows.items():
-                model.objects.bulk_create(rows, ignore_conflicts=True)
+                cursor.execute(f"DELETE FROM {model._meta.db_table}")
+                model._base_manager.bulk_create(rows)
             for statement in connection.ops.sequence_reset_sql(no_style(), list(self.rows)):
                 cursor.execute(statement)
-        return copy.deepcopy(self.world)
+        return copy.deepcopy(self.made)
 
 
-def usual_world(tmp_path_factory):
-    global _first
-    if User.objects.exists():
-        return World()
-    if _first:
-        return _first.restore()
-    world = World()
-    _first = _Snapshot(world, tmp_path_factory.mktemp("world") / "keys")
-    return world
+def _made_once(name, make):
+    if name in _snapshots:
+        return _snapshots[name].restore()
+    made = make()
+    _snapshots[name] = _Snapshot(made)
+    return made
+
+
+class UsualWorld(World):
+    def __init__(self):
+        super().__init__()
+        self.first_entries = AuditEntry.objects.count()
+
+    def usual_round(self, state=State.OPEN, method=Method.LIST):
+        """`round`, but a copy if it is the study's first audited step. A copy runs no action and replaces every row."""
+        if AuditEntry.objects.count() != self.first_entries:
+            return self.round(state, method)
+        world, round = _made_once((state, method), lambda: (self, self.round(state, method)))
+        vars(self).update(vars(world))
+        return round
+
+
+def usual_world():
+    return World() if User.objects.exists() else _made_once("world", UsualWorld)

@@ -91,7 +91,7 @@ def test_a_panel_rating_at_once_loses_and_doubles_nothing(choices):
 
 
 def test_the_same_answer_sent_four_times_at_once_is_stored_once(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     address = round.url("rate", on_screen(rater, round))
 
     replies = at_once(*(partial(client_of(rater).post, address, {"rating": 8, "of_interest": "true"}) for _ in "1234"))
@@ -102,7 +102,7 @@ def test_the_same_answer_sent_four_times_at_once_is_stored_once(world):
 
 
 def test_two_tabs_with_different_answers_leave_one_current(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label = on_screen(rater, round)
 
     at_once(*(partial(answering.save_answer, afresh(rater), round.number, label, answer) for answer in (YES, NO)))
@@ -173,7 +173,7 @@ def test_a_step_taken_twice_at_once_happens_once(state, action, entry):
 
 
 def test_rotating_the_data_key_under_a_rating_panel_leaves_every_answer_readable(world):
-    round = world.round()
+    round = world.usual_round()
     answers = world.answers(round)
 
     def rotate():
@@ -262,7 +262,7 @@ def test_the_api_answers_a_request_that_took_the_last_of_the_room(world):
 
 @pytest.mark.parametrize("writes", range(3))
 def test_an_answer_that_finds_no_room_is_not_acknowledged_and_can_be_sent_again(world, writes):
-    round, client = world.round(), client_of(world.raters[0])
+    round, client = world.usual_round(), client_of(world.raters[0])
     address, typed = round.url("rate", on_screen(world.raters[0], round)), {"rating": 8, "of_interest": "true"}
     client.get(address)
     client.raise_request_exception = False

@@ -101,7 +101,7 @@ class Tab:
         return self
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     chromium = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if not chromium:
@@ -130,5 +130,5 @@ def tab(browser, live_server, transactional_db):
 
 
 @pytest.fixture
-def world(transactional_db, tmp_path_factory):
-    return usual_world(tmp_path_factory)
+def world(transactional_db):
+    return usual_world()

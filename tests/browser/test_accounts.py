@@ -83,7 +83,7 @@ def test_invitations_by_password_and_by_single_sign_on(tab, settings):
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_a_raters_answer_and_comment_outlive_the_sign_in(tab, world, scripts):
-    round, rater, comment = world.round(), world.raters[0], "Worth a <second> look.\nAsk HR & legal."
+    round, rater, comment = world.usual_round(), world.raters[0], "Worth a <second> look.\nAsk HR & legal."
     label = queue.resume_label(rater, queue.own_seat(rater, round.number))
     ray = tab(rater, java_script_enabled=scripts).go(round.url("rate", label))
     # axe is itself a script.

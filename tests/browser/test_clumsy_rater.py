@@ -23,7 +23,7 @@ def click(page, *names):
 
 
 def test_a_sentence_goes_into_the_box_however_it_was_begun(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater = start(tab, world, round)
     summary = rater.page.get_by_text("Add a comment")
 
@@ -39,7 +39,7 @@ def test_a_sentence_goes_into_the_box_however_it_was_begun(tab, world):
 
 
 def test_a_sentence_is_told_from_the_shortcuts_before_it(tab, world):
-    rater = start(tab, world, world.round())
+    rater = start(tab, world, world.usual_round())
 
     for shortcuts, sentence in [("6y", "Not sure"), ("", "3 files went out"), ("", "SENT TO TRY")]:
         rater.page.keyboard.type(shortcuts + sentence)
@@ -49,7 +49,7 @@ def test_a_sentence_is_told_from_the_shortcuts_before_it(tab, world):
 
 
 def test_a_sentence_changes_nothing_where_there_is_no_box(tab, world):
-    rater = start(tab, world, world.round(method=Method.SCENARIOS))
+    rater = start(tab, world, world.usual_round(method=Method.SCENARIOS))
 
     click(rater.page, "6")
     rater.page.keyboard.type(SENTENCE)
@@ -59,7 +59,7 @@ def test_a_sentence_changes_nothing_where_there_is_no_box(tab, world):
 
 
 def test_no_single_key_saves_or_leaves_the_page(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater, sent = start(tab, world, round), []
     rater.page.on("request", lambda request: sent.append(request.url))
 
@@ -72,7 +72,7 @@ def test_no_single_key_saves_or_leaves_the_page(tab, world):
 
 @pytest.mark.parametrize("method", [Method.LIST, Method.PAIRS])
 def test_arrows_scroll_and_change_no_answer(tab, world, method):
-    round = world.round(method=method)
+    round = world.usual_round(method=method)
     rater = start(tab, world, round, viewport={"width": 1366, "height": 657})
     page, paired = rater.page, method == Method.PAIRS
     keys, names = ("1", ["Person 1"]) if paired else ("6y", ["6", "Yes"])
@@ -95,7 +95,7 @@ def test_arrows_scroll_and_change_no_answer(tab, world, method):
 
 
 def test_on_a_slow_network_double_clicks_and_typing_ahead_save_one_answer(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater, held = start(tab, world, round), []
     page = rater.page
     page.keyboard.type("6ycA thought")
@@ -120,7 +120,7 @@ def test_on_a_slow_network_double_clicks_and_typing_ahead_save_one_answer(tab, w
 
 
 def test_a_save_can_be_undone(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater = start(tab, world, round)
     rater.page.keyboard.type("6y")
     assert ": 6, yes. Undo" in rater.key("Enter").look("rate-saved").text
@@ -133,7 +133,7 @@ def test_a_save_can_be_undone(tab, world):
 
 
 def test_a_change_is_asked_about_before_any_way_out(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater, dialogs = start(tab, world, round), []
     rater.page.keyboard.type("6y")
     rater.key("Enter").leave_by(rater.page.go_back)
@@ -150,7 +150,7 @@ def test_a_change_is_asked_about_before_any_way_out(tab, world):
 
 
 def test_a_second_tab_does_not_silently_replace_the_first_ones_answer(tab, world):
-    round = world.round()
+    round = world.usual_round()
     first, second = start(tab, world, round), start(tab, world, round)
     first.page.keyboard.type("6y")
     first.key("Enter")

@@ -79,7 +79,7 @@ def test_joining_takes_two_screens_with_an_app(tab, slow_answers, settings):
 
 
 def test_a_decode_loses_neither_ticket_nor_names(tab, world):
-    world.round(State.CLOSED)
+    world.usual_round(State.CLOSED)
     decoding.file_request(world.admin, codes=world.key.codes([personal_id(0)]), reason="Counsel asks.")
     page = reverse("decode", args=[world.study.pk, 1])
     cy = double_click(tab(world.custodian).go(page).fill({"Passphrase": PASSPHRASE}), "Continue")

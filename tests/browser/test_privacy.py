@@ -48,7 +48,7 @@ def test_a_custodian_corrects_withholds_and_releases_comments(tab, world):
 
 
 def test_a_decode_is_asked_for_approved_and_shown_once(tab, world):
-    world.round(State.CLOSED)
+    world.usual_round(State.CLOSED)
     (code,), page = world.key.codes([personal_id(0)]), reverse("decodes", args=[world.study.pk])
     ada = tab(world.admin).go(page).press("Ask to decode people").look("request-decode")
     ada.fill({"Codes": code, "Reason": "Counsel <b>asks</b>."}).press("File the request")

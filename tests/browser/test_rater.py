@@ -24,7 +24,7 @@ def saved(round):
 
 @pytest.mark.parametrize("method", list(Method))
 def test_the_first_load_is_light_and_stays_on_the_site(tab, world, live_server, method):
-    round = world.round(method=method)
+    round = world.usual_round(method=method)
     (_, label, _), *_ = queue.overview(queue.own_seat(world.raters[0], 1))
     rater, responses = tab(world.raters[0]), []
     rater.page.on("response", lambda response: responses.append(response))
@@ -53,7 +53,7 @@ def test_each_key_records_the_value_beside_it(tab, world):
 
 
 def test_typing_a_comment_triggers_no_key(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater = start(tab, world, round)
 
     rater.page.keyboard.type("7yc")
@@ -67,7 +67,7 @@ def test_typing_a_comment_triggers_no_key(tab, world):
 
 
 def test_skipping_going_back_stepping_aside_and_resuming(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater = start(tab, world, round)
 
     for key, then in [("s", "Case 2"), ("j", "Case 3"), ("r", "Case 4"), ("b", "Your saved answer: recognised")]:
@@ -81,7 +81,7 @@ def test_skipping_going_back_stepping_aside_and_resuming(tab, world):
 
 
 def test_an_unfinished_answer_is_not_sent_and_keys_can_be_turned_off(tab, world):
-    round = world.round()
+    round = world.usual_round()
     rater = start(tab, world, round)
 
     rater.page.keyboard.type("7\n")
@@ -148,7 +148,7 @@ def test_a_new_rater_agrees_practises_and_begins(tab, world):
 
 
 def test_it_works_without_javascript(tab, world):
-    round = world.round()
+    round = world.usual_round()
     page = tab(world.raters[0], java_script_enabled=False).go(round.url("queue")).page
 
     page.get_by_role("button", name="Start with the first").click()

@@ -39,7 +39,7 @@ def test_an_admin_goes_from_the_results_to_the_report_and_the_exports(world, tab
 
 
 def test_the_opening_fits_a_laptops_first_screen_and_a_phone(world, tab):
-    round = world.round(State.CLOSED, "pairs")
+    round = world.usual_round(State.CLOSED, "pairs")
     auditor = tab(world.auditor, viewport={"width": 375, "height": 700})
     for name in ("results", "report"):
         auditor.go(round.url(name)).look(f"{name}-phone")

@@ -7,9 +7,9 @@ from tests.copied_world import usual_world
 
 
 @pytest.fixture
-def committed(transactional_db, tmp_path_factory):
+def committed(transactional_db):
     """A world whose transactions really commit, as deleting an old key and racing need."""
-    return usual_world(tmp_path_factory)
+    return usual_world()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.world import full_name
 
 def commented(world, method=Method.LIST):
     """A closed round in which each rater remarks on the item with person 0. Returns that item's label too."""
-    round = world.round(method=method)
+    round = world.usual_round(method=method)
     world.rate_all(round)
     persons, items = world.persons(round), documents.draw_of(round).items
     label = next(item.label for item in items if 0 in map(persons.get, item.cases))
@@ -91,5 +91,5 @@ def test_comments_stay_shut_before_close_and_to_other_roles(world):
 
 
 def test_a_round_of_scenarios_has_no_comments_to_open(world):
-    round = world.round(State.CLOSED, "scenarios")
+    round = world.usual_round(State.CLOSED, "scenarios")
     assert comments.open_comments(world.custodian, round, world.key) == []

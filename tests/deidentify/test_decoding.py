@@ -23,7 +23,7 @@ REASON = "Counsel wants to speak to Ottoline."
 
 def ask(world):
     """Person 0 is flagged in every round."""
-    world.round(State.CLOSED)
+    world.usual_round(State.CLOSED)
     (code,) = world.key.codes([personal_id(0)])
     request_decode(world.admin, codes=[code.lower(), code], reason=REASON)
     return code
@@ -67,7 +67,7 @@ def test_the_server_keeps_neither_reason_nor_identity_nor_ticket_readable(world)
 
 
 def test_a_code_in_a_blind_round_is_refused_like_one_that_was_never_drawn(world):
-    closed = set(documents.draw_of(world.round(State.CLOSED)).codes.values())
+    closed = set(documents.draw_of(world.usual_round(State.CLOSED)).codes.values())
     world.add_tool("Lookout", shift=30)
     blind = set(documents.draw_of(world.round(tools=["Lookout"])).codes.values()) - closed
     messages = set()

@@ -35,7 +35,7 @@ def test_one_download_holds_all_that_must_be_kept_and_the_shredding_page_says_wh
 
 
 def test_the_results_tab_gives_each_verdict_and_what_the_role_may_download(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     tab = reverse("exports", args=[world.study.pk])
     for actor, oversees in ((world.auditor, True), (world.analyst, False)):
         client = client_of(actor)

@@ -21,7 +21,7 @@ def get(world, name="audit", **query):
 
 
 def test_the_trail_is_paged_newest_first_in_words(world):
-    world.round(State.CLOSED)
+    world.usual_round(State.CLOSED)
     first, second = get(world), get(world, page=2)
     assert "The trail is whole" in first.text
     assert first.context["rows"][0]["wording"] == "Closed the round"
@@ -30,7 +30,7 @@ def test_the_trail_is_paged_newest_first_in_words(world):
 
 
 def test_filters_narrow_the_page_and_its_download_alike(world):
-    world.round(State.CLOSED)
+    world.usual_round(State.CLOSED)
     world.round(State.FROZEN)
     today = timezone.now().date()
 
@@ -71,7 +71,7 @@ def test_a_changed_database_shows_as_a_broken_chain(world, tamper, said):
 
 
 def test_before_close_the_trail_shows_no_case_arm_or_answer(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     drawn = documents.draw_of(round)
     for label in drawn.codes:
         answering.save_answer(rater, round.number, label, Answer(rating=9, of_interest=True))
@@ -106,7 +106,7 @@ def test_only_an_auditor_who_kept_the_receipt_witnesses_and_only_once(world):
 
 
 def test_the_bundle_is_made_by_a_post_after_close(world):
-    round, client = world.round(), client_of(world.auditor)
+    round, client = world.usual_round(), client_of(world.auditor)
     assert client.post(round.url("bundle")).status_code == 409
     world.advance(round, State.CLOSED)
     assert "Confidential" in client.get(round.url("bundle")).text

@@ -110,7 +110,7 @@ def test_an_unwitnessed_round_without_answers_verifies(db):
 
 
 def test_pairs_name_who_was_chosen_and_where_they_stood(world):
-    rows = checked(world.auditor, world.round(State.CLOSED, Method.PAIRS)).read("ratings.csv")
+    rows = checked(world.auditor, world.usual_round(State.CLOSED, Method.PAIRS)).read("ratings.csv")
     # Three of the five flagged people are of interest, and no control is.
     assert sorted(row["chosen_arm"] for row in rows) == [""] * 6 + ["flagged"] * 9
     for row in rows:
@@ -119,7 +119,7 @@ def test_pairs_name_who_was_chosen_and_where_they_stood(world):
 
 
 def test_a_bundle_needs_the_right_and_a_closed_round_and_is_audited(world):
-    round = world.round()
+    round = world.usual_round()
     with pytest.raises(WrongState):
         build_bundle(world.auditor, round)
     world.advance(round, State.CLOSED)
@@ -135,7 +135,7 @@ def faults(forgery):
 
 
 def test_the_results_are_those_that_the_trail_records(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     data = build_bundle(world.auditor, round)
     nudged = Forgery(data)
     with nudged.edit("results.json") as results:

@@ -28,7 +28,7 @@ def table(world, round, name):
 
 
 def test_every_assigned_case_is_accounted_for(world):
-    round = world.round()
+    round = world.usual_round()
     ray, rita, _ = world.raters
     first, second = world.rate(round, ray, world.answers(round), most=2)
     answering.save_answer(ray, round.number, first, Answer(rating=0, of_interest=False))
@@ -61,7 +61,7 @@ def test_cases_spared_by_a_stopping_rule_are_not_called_unanswered(world):
 
 
 def test_pairs_say_who_was_chosen_and_where_they_stood(world):
-    round = world.round(State.CLOSED, "pairs")
+    round = world.usual_round(State.CLOSED, "pairs")
     drawn = documents.draw_of(round)
     person = {drawn.codes[label]: number for label, number in world.persons(round).items()}
     rows = table(world, round, "ratings")
@@ -98,7 +98,7 @@ def test_cases_have_each_tools_arm_rank_and_own_score(world):
 
 
 def test_figures_are_numbers_with_their_limits(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     rows = table(world, round, "figures")
     figures = {(row["figure"], row["within"]): row for row in rows}
     assert len(figures) == len(rows)
@@ -129,7 +129,7 @@ def test_the_workbook_holds_every_table_and_explains_every_column(world):
 
 
 def test_no_export_names_a_subject_or_a_member(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     text = "".join(all_text(export(world.admin, round, offer.name)) for offer in EXPORTS)
     assert not re.search("|".join([*GIVEN, *FAMILY, "ZQ7", "Rita", "@example"]), text)
 
@@ -157,7 +157,7 @@ def test_a_simulated_export_says_so_in_its_name_and_every_row(world):
 
 
 def test_each_download_is_audited_and_a_refused_one_is_not(world):
-    round, client = world.round(State.CLOSED), client_of(world.analyst)
+    round, client = world.usual_round(State.CLOSED), client_of(world.analyst)
     assert client.post(round.url("export"), {"file": "ratings.csv"}).status_code == 200
     assert client.post(round.url("export"), {"file": "ratings"}).status_code == 404
     assert client.get(round.url("export"), {"file": "ratings.csv"}).status_code == 405

@@ -144,7 +144,7 @@ def test_pairs(db, stop_early):
 
 
 def test_scenarios(world):
-    round = world.round(State.CLOSED, "scenarios")
+    round = world.usual_round(State.CLOSED, "scenarios")
     cases = table(world.admin, round, "cases")
     scores = {row["scenario"]: float(row["score"]) for row in cases if row["tool"] == "model"}
     rows = table(world.admin, round, "ratings")

@@ -44,7 +44,7 @@ def cells(truth, called):
 
 
 def test_a_tool_is_measured_over_those_with_a_known_outcome(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     known = np.setdiff1d(EVERYONE, [1, 30, 31])
     load_outcomes(world, known)
     result = as_json(known_outcomes(world.admin, round))
@@ -122,7 +122,7 @@ def test_the_panel_is_measured_on_the_cases_that_it_rated(world):
 
 
 def test_pairs_count_where_just_one_person_was_confirmed(world):
-    round = world.round(State.OPEN, "pairs")
+    round = world.usual_round(State.OPEN, "pairs")
     world.rate_all(round, of_interest=lambda person: person < 5)
     world.advance(round, State.CLOSED)
     persons = world.persons(round)
@@ -152,7 +152,7 @@ def test_a_limited_analyst_sees_nothing_of_a_rival_or_its_cases(world):
 
 
 def test_nothing_points_to_a_person(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     load_outcomes(world)
     shown = (
         json.dumps(as_json(known_outcomes(world.analyst, round)))
@@ -163,7 +163,7 @@ def test_nothing_points_to_a_person(world):
 
 
 def test_the_result_follows_the_outcomes_and_says_when_they_are_too_few(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
 
     def page():
         return client_of(world.auditor).get(round.url("outcomes")).text
@@ -179,7 +179,7 @@ def test_the_result_follows_the_outcomes_and_says_when_they_are_too_few(world):
 
 
 def test_outcomes_wait_for_close_and_need_the_right_to_see_results(world):
-    round = world.round(State.OPEN)
+    round = world.usual_round(State.OPEN)
     load_outcomes(world)
     with pytest.raises(WrongState):
         known_outcomes(world.admin, round)

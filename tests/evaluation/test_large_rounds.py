@@ -93,7 +93,7 @@ def test_later_views_open_no_rating_and_only_the_cases_that_they_show(world, mon
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by the size of a table")
 def test_no_page_reads_through_the_audit_trail_to_find_a_step(world):
-    round, client = world.round(), client_of(world.admin)
+    round, client = world.usual_round(), client_of(world.admin)
     actions.close_round(world.admin, round)
     urls = [round.url("results"), round.url("report"), round.get_absolute_url(), world.study.get_absolute_url()]
     with CaptureQueriesContext(connection) as queries:
@@ -118,7 +118,7 @@ def test_a_limited_analysts_pages_of_cases_hold_theirs_and_no_others(world, monk
 
 
 def test_a_long_table_is_kept_as_csv_and_nothing_is_made_in_the_studys_lock(world, monkeypatch):
-    round, calls = world.round(State.CLOSED), Counter()
+    round, calls = world.usual_round(State.CLOSED), Counter()
 
     def unlocked(module, name, function):
         def checked(*arguments):

@@ -88,7 +88,7 @@ def test_known_outcomes_stand_beside_the_finding(db):
 
 
 def test_outcomes_do_not_disagree_with_a_round_that_proved_nothing(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     rows = [[personal_id(person), int(person < 4)] for person in range(world.people)]
     upload(OutcomesUpload(world.custodian), write_csv(["employee_id", "outcome"], rows))
     opening = opening_of(world.analyst, round)

@@ -36,7 +36,7 @@ def flow_of(world, round):
 
 
 def test_page_one_stands_alone(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     first, second, *_ = pdf_pages(world.auditor, round)
     asked = [f"{TOOL} is not proven", "finds and misses", "How sure that is", "What to do next", "opinion cannot show"]
     assert [words for words in asked if words not in first] == []
@@ -130,7 +130,7 @@ def test_the_panel_is_described_by_seat_and_never_by_name(world):
 
 
 def test_several_closed_rounds_show_the_trend(world):
-    first = world.round(State.CLOSED)
+    first = world.usual_round(State.CLOSED)
     assert part(report_of(world.admin, first), "The trend") is None
     second = world.round()
     controls = sorted(world.persons(second).values())[5:]
@@ -169,7 +169,7 @@ def test_users_text_stays_text_and_no_file_is_written(world, tmp_path, monkeypat
 
 
 def test_the_report_is_for_admins_and_auditors_after_close(world):
-    round = world.round()
+    round = world.usual_round()
     with pytest.raises(WrongState):
         report_of(world.admin, round)
     world.advance(round, State.CLOSED)

@@ -41,7 +41,7 @@ def test_the_page_opens_with_the_papers_example(db):
 
 @pytest.mark.parametrize("method", ["list", "pairs", "scenarios"])
 def test_every_chart_on_the_page_is_served(world, method):
-    round = world.round(State.CLOSED, method)
+    round = world.usual_round(State.CLOSED, method)
     client = client_of(world.analyst)
     addresses = re.findall(r'<img src="([^"]+)" alt="[^"]+"', client.get(round.url("results")).text)
     assert addresses
@@ -51,7 +51,7 @@ def test_every_chart_on_the_page_is_served(world, method):
 
 
 def test_results_are_computed_once_and_kept_sealed(world, monkeypatch):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     first = results_of(world.admin, round)
     monkeypatch.setattr(findings, "compute_results", lambda record: {"computed": "again"})
     assert results_of(world.auditor, round) == first
@@ -60,7 +60,7 @@ def test_results_are_computed_once_and_kept_sealed(world, monkeypatch):
 
 
 def test_a_kept_result_still_needs_the_role_and_the_state(world):
-    closed = world.round(State.CLOSED)
+    closed = world.usual_round(State.CLOSED)
     results_of(world.admin, closed)
     for actor in (world.custodian, world.raters[0]):
         with pytest.raises(Forbidden):
@@ -71,7 +71,7 @@ def test_a_kept_result_still_needs_the_role_and_the_state(world):
 
 
 def test_cases_are_listed_in_code_order_a_page_at_a_time(world, monkeypatch):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     monkeypatch.setattr(views, "CASES_A_PAGE", 6)
     client, codes = client_of(world.admin), sorted(documents.draw_of(round).codes.values())
     pages = "".join(client.get(round.url("results"), {"page": number}).text for number in (1, 2))
@@ -80,14 +80,14 @@ def test_cases_are_listed_in_code_order_a_page_at_a_time(world, monkeypatch):
 
 
 def test_links_follow_the_role(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     for actor, oversees in ((world.admin, True), (world.auditor, True), (world.analyst, False)):
         page = client_of(actor).get(round.url("results")).text
         assert [round.url(name) in page for name in ("report", "bundle")] == [oversees] * 2
 
 
 def test_simulated_results_are_marked_on_every_page(world):
-    round = world.round(State.CLOSED)
+    round = world.usual_round(State.CLOSED)
     world.study.simulated = True
     world.study.save(update_fields=["simulated"])
     client = client_of(world.admin)
@@ -96,7 +96,7 @@ def test_simulated_results_are_marked_on_every_page(world):
 
 
 def test_a_comment_appears_only_once_it_is_released(world):
-    round = world.round()
+    round = world.usual_round()
     label, answer = next(iter(world.answers(round).items()))
     answering.save_answer(world.raters[0], round.number, label, answer, comment=f"<b>Ask</b> {full_name(59)} about it")
     actions.close_round(world.admin, round)

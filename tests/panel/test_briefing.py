@@ -62,7 +62,7 @@ def test_a_program_can_answer_without_the_undertaking_and_the_report_says_so(wor
     ("method", "typed"), [("list", YES), ("pairs", {"choice": "left"}), ("scenarios", {"rating": 3})]
 )
 def test_practice_checks_three_answers_and_keeps_none(world, method, typed):
-    round, ray = world.round(method=method), client_of(world.raters[0])
+    round, ray = world.usual_round(method=method), client_of(world.raters[0])
     entries = world.study.audit_trail.count()
 
     assert ray.post(round.url("practice", 1), {}).status_code == 400

@@ -43,7 +43,7 @@ def seen_on(client, url):
 
 @pytest.mark.parametrize("state", [State.DRAFT, State.OPEN, State.CLOSED])
 def test_no_link_leads_to_a_refusal(world, state):
-    world.round(state)
+    world.usual_round(state)
 
     assert refused_links(world.admin) | refused_links(world.custodian) == set()
 
@@ -59,7 +59,7 @@ def test_a_custodian_without_the_key_is_offered_nothing_that_needs_it(world):
 
 
 def test_a_closed_round_links_to_its_comments(world):
-    round = world.round()
+    round = world.usual_round()
     label, answer = world.answers(round).popitem()
     answering.save_answer(world.raters[0], round.number, label, answer, comment="Worth a look.")
     actions.close_round(world.admin, round)
@@ -103,7 +103,7 @@ def test_a_draw_without_material_asks_for_it_first(db):
 
 
 def test_an_empty_panel_is_not_said_to_be_done(world):
-    round = world.round()
+    round = world.usual_round()
     for number in (1, 2, 3):
         seats.replace_rater(world.admin, round, seat_number=number, member_id=None)
 
@@ -111,7 +111,7 @@ def test_an_empty_panel_is_not_said_to_be_done(world):
 
 
 def test_a_spare_rater_is_the_default_successor(world):
-    round = world.round()
+    round = world.usual_round()
     spare = world.join("Lou", "rater", discipline="legal").members[0]
 
     assert f'value="{spare.pk}" selected' in client_of(world.admin).get(round.url("replace-rater", 1)).text

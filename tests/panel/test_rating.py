@@ -24,7 +24,7 @@ def without_tokens(response):
 
 @pytest.fixture
 def round(world):
-    return world.round()
+    return world.usual_round()
 
 
 @pytest.fixture

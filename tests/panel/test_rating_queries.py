@@ -43,7 +43,7 @@ def test_saving_takes_ten_queries_and_the_next_page_six_in_a_round_of_any_size(w
 
 
 def test_plain_sql_gives_the_same_objects_as_the_orm(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label = first_label(rater, round)
     answering.save_answer(rater, round.number, label, YES)
 
@@ -71,7 +71,7 @@ def test_the_pace_is_that_of_the_latest_answers(world):
 
 
 def test_a_rater_who_lost_the_role_during_the_request_saves_nothing(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label = first_label(rater, round)
     Member.objects.filter(pk=rater.members[0].pk).update(removed_at=timezone.now())
 

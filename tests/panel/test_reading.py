@@ -151,7 +151,7 @@ def test_a_term_applies_at_once_even_after_approval(world):
 
 
 def test_cases_that_have_not_taken_up_a_term_cannot_open(world):
-    round = world.round(State.DRAWN)
+    round = world.usual_round(State.DRAWN)
     terms.change_terms(world.custodian, world.key, add=["deadline"])
 
     with pytest.raises(WrongState, match="words to hide have changed"):

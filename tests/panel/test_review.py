@@ -26,7 +26,7 @@ def seen_by_a_rater(world, round):
 
 
 def test_the_preview_is_what_raters_get(world):
-    round = world.round(State.DRAWN)
+    round = world.usual_round(State.DRAWN)
     previewed = publishing.preview(world.admin, round)
 
     world.advance(round, State.OPEN)
@@ -83,7 +83,7 @@ def test_a_filled_in_worklist_is_material_for_the_drawn_people(world):
 
 
 def test_a_correction_is_counted_and_needs_a_new_approval(world):
-    round = world.round(State.DRAWN)
+    round = world.usual_round(State.DRAWN)
     label = min(world.persons(round))
     first, second = editing.case_rows(world.custodian, round, label)
 

@@ -93,7 +93,7 @@ def test_releasing_an_absent_rater_lets_the_blocks_be_counted(world):
 
 
 def test_a_replacement_takes_over_the_unanswered_cases(world):
-    round = world.round()
+    round = world.usual_round()
     answers = world.answers(round)
     done, lou = world.rate(round, world.raters[0], answers, most=4), reserve(world)
 
@@ -106,7 +106,7 @@ def test_a_replacement_takes_over_the_unanswered_cases(world):
 
 
 def test_a_replacement_must_have_been_checked_against_the_roster(world):
-    round = world.round()
+    round = world.usual_round()
     lou = world.join("Lou", "rater", discipline="legal")
 
     with pytest.raises(WrongState, match="on the roster"):
@@ -115,7 +115,7 @@ def test_a_replacement_must_have_been_checked_against_the_roster(world):
 
 @pytest.mark.parametrize("was_drawn", [True, False])
 def test_a_late_rater_never_judges_themselves_and_cannot_tell_whether_they_were_drawn(world, was_drawn):
-    round = world.round()
+    round = world.usual_round()
     persons = world.persons(round)
     person = 0 if was_drawn else min(set(range(60)) - set(persons.values()))
     lou = reserve(world, id=personal_id(person))

@@ -112,7 +112,7 @@ def test_each_reminder_is_tried_and_those_not_reached_are_named(world, settings,
 
 
 def test_a_deadline_in_the_past_is_refused_before_anything_is_done(world):
-    round, yesterday = world.round(State.DRAWN), timezone.localdate() - timedelta(days=1)
+    round, yesterday = world.usual_round(State.DRAWN), timezone.localdate() - timedelta(days=1)
     typed = {"raters": list(map(member, world.raters)), "deadline": yesterday}
 
     assert "That day has passed" in client_of(world.admin).post(round.url("open"), typed).text

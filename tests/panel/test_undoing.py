@@ -26,7 +26,7 @@ def versions(round):
 
 @pytest.mark.parametrize("way", ["page", "API"])
 def test_the_same_answer_and_comment_make_one_version_also_after_a_restart(world, monkeypatch, way):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label, browser, api = labels(rater, round)[0], client_of(rater), Api(rater)
     browser.get(round.url("rate", label))
 
@@ -41,7 +41,7 @@ def test_the_same_answer_and_comment_make_one_version_also_after_a_restart(world
 
 
 def test_a_stale_page_may_repeat_an_answer_but_not_replace_it(world):
-    round, ray = world.round(), client_of(world.raters[0])
+    round, ray = world.usual_round(), client_of(world.raters[0])
     url = round.url("rate", labels(world.raters[0], round)[0])
 
     statuses = [ray.post(url, typed | {"version": 0}).status_code for typed in (TYPED, TYPED, TYPED | {"rating": 2})]
@@ -51,7 +51,7 @@ def test_a_stale_page_may_repeat_an_answer_but_not_replace_it(world):
 
 @pytest.mark.parametrize("change", [{"rating": "2"}, {"comment": "A thought"}, {"of_interest": "cannot_judge"}])
 def test_leaving_a_changed_answer_asks_first(world, change):
-    round, ray = world.round(), client_of(world.raters[0])
+    round, ray = world.usual_round(), client_of(world.raters[0])
     first, second = (round.url("rate", label) for label in labels(world.raters[0], round)[:2])
     ray.post(first, TYPED)
 
@@ -62,7 +62,7 @@ def test_leaving_a_changed_answer_asks_first(world, change):
 
 
 def test_undoing_brings_back_the_earlier_answer_and_a_double_click_undoes_once(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label, ray = labels(rater, round)[0], client_of(rater)
     answering.save_answer(rater, 1, label, NO, comment="First")
     page = ray.post(round.url("rate", label), TYPED | {"comment": "Second"}, follow=True).text
@@ -76,7 +76,7 @@ def test_undoing_brings_back_the_earlier_answer_and_a_double_click_undoes_once(w
 
 
 def test_an_undone_first_answer_is_owed_again_and_keeps_its_comment(world):
-    round, rater = world.round(), world.raters[0]
+    round, rater = world.usual_round(), world.raters[0]
     label, seat, api = labels(rater, round)[0], queue.own_seat(rater, 1), Api(rater)
     answering.save_answer(rater, 1, label, YES, comment="A thought")
 
@@ -92,7 +92,7 @@ def test_an_undone_first_answer_is_owed_again_and_keeps_its_comment(world):
 
 @pytest.mark.parametrize("released", [False, True])
 def test_an_undone_answer_counts_for_nothing_and_the_bundle_verifies(world, released):
-    round, (ray, rita, _) = world.round(), world.raters
+    round, (ray, rita, _) = world.usual_round(), world.raters
     label = labels(ray, round)[0]
     answering.save_answer(rita, 1, label, NO)
     answering.save_answer(ray, 1, label, YES, comment="A thought")

@@ -122,7 +122,7 @@ def test_a_repeat_that_overtakes_the_first_request_does_not_act(admin):
 
 
 def test_a_repeated_step_or_answer_changes_nothing(world):
-    world.round(State.OPEN)
+    world.usual_round(State.OPEN)
     admin, rater, answer = Api(world.admin), Api(world.raters[0]), {"rating": 7, "of_interest": True}
     label = rater("next_card")["card"]["label"]
     rater("save_answer", answer, label=label)

@@ -118,7 +118,7 @@ def everything(rater):
 
 
 def test_one_raters_answers_change_nothing_that_another_can_fetch(world):
-    world.round(State.OPEN)
+    world.usual_round(State.OPEN)
     ray, rita = map(Api, world.raters[:2])
     before = everything(rita)
     ray("save_answers", {"answers": [YES | {"label": each["label"], "comment": "Hm"} for each in before[0]]})
@@ -127,7 +127,7 @@ def test_one_raters_answers_change_nothing_that_another_can_fetch(world):
 
 
 def test_answers_are_saved_all_or_none_and_a_case_can_be_passed_over(world):
-    world.round(State.OPEN)
+    world.usual_round(State.OPEN)
     rater = Api(world.raters[0])
     first, second = (each["label"] for each in rater.all("list_cards")[:2])
     assert rater("next_card", {"after": first})["card"]["label"] == second
@@ -188,7 +188,7 @@ def test_a_scenario_round_runs(world):
 
 
 def test_a_comment_is_redacted_and_a_person_decoded_once(world):
-    round = world.round(State.OPEN)
+    round = world.usual_round(State.OPEN)
     admin, custodian, rater = map(Api, [world.admin, world.custodian, world.raters[0]])
     label, person = next(iter(world.persons(round).items()))
     rater("save_answer", YES | {"comment": f"I think {personal_id(person)} did it."}, label=label)
