@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
+from blindpanel import sql
 from blindpanel.models import AuditEntry, User
 from panel.core.protocol import Method
 from panel.models import State
@@ -20,18 +21,20 @@ class _Snapshot:
     def __init__(self, made):
         self.made = copy.deepcopy(made)
         self.keys = {file.name: file.read_bytes() for file in settings.KEY_FOLDER.iterdir()}
-        models = [model for model in apps.get_models() if model._meta.app_label in _APPS]
-        self.rows = {model: list(model._base_manager.all()) for model in models}
+        self.models = [model for model in apps.get_models() if model._meta.app_label in _APPS]
+        tables = [model._meta.db_table for model in self.models]
+        self.rows = {table: sql.rows(f"SELECT * FROM {table}") for table in tables}
 
     def restore(self):
         for name, content in self.keys.items():
             (settings.KEY_FOLDER / name).touch(mode=0o600)
             (settings.KEY_FOLDER / name).write_bytes(content)
         with transaction.atomic(), connection.cursor() as cursor:
-            for model, rows in self.rows.items():
-                cursor.execute(f"DELETE FROM {model._meta.db_table}")
-                model._base_manager.bulk_create(rows)
-            for statement in connection.ops.sequence_reset_sql(no_style(), list(self.rows)):
+            for table, rows in self.rows.items():
+                cursor.execute(f"DELETE FROM {table}")
+                if rows:
+                    cursor.executemany(f"INSERT INTO {table} VALUES ({sql.placeholders(len(rows[0]))})", rows)
+            for statement in connection.ops.sequence_reset_sql(no_style(), self.models):
                 cursor.execute(statement)
         return copy.deepcopy(self.made)
 
