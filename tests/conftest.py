@@ -1,6 +1,8 @@
 import hmac
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
+from django.db.models.signals import post_migrate
 
 from blindpanel import crypto
 from blindpanel.accounts import app_codes
@@ -26,6 +28,13 @@ def pytest_collection_finish():
     """As the server does: the collector passes over what is imported, and arrays reuse memory."""
     memory.settle()
     memory.collect_seldom()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_permissions():
+    """The product uses none of Django's, which would be made again after each test that commits."""
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(autouse=True)
