@@ -81,8 +81,8 @@ def between(text, start, end="<"):
 def app_code(key, steps_ahead=0, algorithm=SHA256):
     """From another implementation of RFC 6238 than the site's."""
     # A real site accepts a code only in its own 30 seconds.
-    if time.time() % 30 > 28:
-        time.sleep(2)
+    if (seconds_left := 30 - time.time() % 30) < 2:
+        time.sleep(seconds_left + 0.01)
     secret = base64.b32decode(key.replace(" ", ""))
     return TOTP(secret, 6, algorithm(), 30).generate(int(time.time()) + 30 * steps_ahead).decode()
 
