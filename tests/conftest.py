@@ -17,7 +17,10 @@ SLOW = {"released", "test_access.py", "test_backups.py", "test_schema.py", "test
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes a whole file, and one takes all browser tests, so that they share what they set up."""
+    """One worker takes a whole file, and one takes all browser tests, so that they share what they set up.
+
+    The browser tests take longest of all, so they start first.
+    """
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(folder if folder == "browser" else f"{folder}/{item.path.name}"))

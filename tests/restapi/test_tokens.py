@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from blindpanel.accounts import actions
 from blindpanel.errors import BadInput
-from blindpanel.models import Study
+from blindpanel.models import Study, User
 from blindpanel.studies.roles import Role
 from panel.studies.members import remove_member
 from restapi import tokens
@@ -63,6 +63,10 @@ def reset(world, operator):
     actions.reset(operator, world.analyst.user.pk, password=False, second_factor=True)
 
 
+def disable_in_the_database(world, operator):
+    User.objects.filter(pk=world.analyst.user.pk).update(is_active=False)
+
+
 def disable_and_enable(world, operator):
     for is_active in (False, True):
         actions.change_account(
@@ -74,7 +78,10 @@ def change_password(world, operator):
     actions.change_password(world.analyst.user, "quite another invented phrase")
 
 
-@pytest.mark.parametrize("event", [expire, remove, remove_and_invite_again, reset, disable_and_enable, change_password])
+@pytest.mark.parametrize(
+    "event",
+    [expire, remove, remove_and_invite_again, reset, disable_in_the_database, disable_and_enable, change_password],
+)
 def test_a_token_dies(world, event):
     api = Api(world.analyst)
     api("get_study")
